@@ -13,7 +13,7 @@ from flowyard.model.engine.clock import NEVER, SAME_INSTANT
 from flowyard.model.engine.recording.stocktaking import restated
 from flowyard.model.errors import ModelError
 from flowyard.model.simulation import Simulation
-from flowyard.model.trace.checkpoint import RUNNING_PACKAGES, Checkpoint
+from flowyard.model.trace.checkpoint import RUNNING_PACKAGES, Checkpoint, Copier
 
 if TYPE_CHECKING:
     from flowyard.model.trace.trace import Trace
@@ -58,7 +58,7 @@ class History:
         self.is_abandoned: Callable[[], bool] = lambda: False  # asked between the slices of a seek
         self.is_seeking = False
         self.edition = 0  # rises when a future is dropped
-        self._plant = simulation.plant
+        self._plant, self._copier = simulation.plant, Copier(simulation)
         self._journal: list[Entry] = []
         self._marks: list[Mark] = []
         self._furthest = self.moment
@@ -152,7 +152,7 @@ class History:
         began, log, moment = thread_time(), self._plant.log, self.moment
         place = bisect_left(self._marks, moment.events, key=lambda mark: mark.moment.events)
         if place == len(self._marks) or self._marks[place].moment.events != moment.events:
-            self._marks.insert(place, Mark(moment, Checkpoint(self.simulation), log.position if log else 0))
+            self._marks.insert(place, Mark(moment, self._copier.checkpoint(), log.position if log else 0))
             self._thin_out()
             self._cost = thread_time() - began
         self._worked = 0.0

@@ -6,7 +6,7 @@ import pytest
 
 from flowyard import Simulation
 from flowyard.model.engine.reasons import nudging, reasons
-from flowyard.model.trace.checkpoint import Checkpoint
+from flowyard.model.trace.checkpoint import Copier
 from support.networks import network, simulate
 from support.sheets import sketch
 
@@ -41,7 +41,7 @@ def disagreements(data, time):
     snapshot = simulation.snapshot()
     before, named = rates(snapshot), {name: each["limited_by"] for name, each in snapshot["elements"].items()}
     raising, moving, tried = set(), set(), set()
-    checkpoint = Checkpoint(simulation)
+    checkpoint = Copier(simulation).checkpoint()
     for element in simulation.model.elements:
         for keys, factor in product(LIMITS.get(element.kind, ()), (1 + STEP, 1 - STEP)):
             if snapshot["elements"][element.name]["outflow"] or element.kind != "conveyor":  # else it has a gap
