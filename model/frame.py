@@ -14,6 +14,8 @@ class State(Enum):
     DOWN = "down"
     IDLE = "idle"  # closed, off shift, or waiting for work
 
+    __hash__ = object.__hash__  # Enum's is written in Python, and the canvas sorts thousands by state in each frame
+
 
 class LayerView(NamedTuple):
     amount: float

@@ -41,6 +41,7 @@ class Surface(QGraphicsView):
         self.breakpoints: frozenset[int] = frozenset()
         self.shows_influences = self.shows_legend = True
         self._peak = 0.0
+        self._overview: overview.Overview | None = None
         self._stays_fitted = True  # until the user moves the view, or an edit changes the drawing's extent
         self._fitted_box = self.sheet.box
         self._restyle()
@@ -178,7 +179,7 @@ class Surface(QGraphicsView):
         marks.paint_grid(painter, inks, as_box(QRectF(rect)), self.zoom)
         still.paint_notes(painter, inks, sheet, box)
         if overview.is_crowded(visible, self.zoom):
-            overview.paint_still(painter, inks, visible)
+            self._overview_of(visible).paint_still(painter, inks)
         else:
             if self.shows_influences:
                 still.paint_influences(painter, inks, sheet, box)
@@ -213,11 +214,16 @@ class Surface(QGraphicsView):
     def _paint_live(self, painter: QPainter, visible: Visible) -> None:
         painter.save()
         if overview.is_crowded(visible, self.zoom):
-            overview.paint_live(painter, self.inks, visible, self.frame, self.zoom)
+            self._overview_of(visible).paint_live(painter, self.inks, self.frame)
         else:
             visible = overview.without_bundles(painter, self.inks, visible, self.frame)
             LivePainter(painter, self.inks, self.sheet, self.frame, self._peak, self.zoom).paint(visible)
         painter.restore()
+
+    def _overview_of(self, visible: Visible) -> overview.Overview:
+        if self._overview is None or self._overview.visible is not visible:
+            self._overview = overview.Overview(visible, self.zoom)
+        return self._overview
 
     def _mirror(self) -> None:
         self.sheet.show(self.document.model)

@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from operator import attrgetter
 
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -31,7 +32,7 @@ NOTHING = ConnectionView(0.0, {})
 
 
 def peak_rate(frame: Frame | None) -> float:
-    return max((view.rate for view in frame.connections.values()), default=0.0) if frame else 0.0
+    return max(map(attrgetter("rate"), frame.connections.values()), default=0.0) if frame else 0.0
 
 
 @dataclass

@@ -11,7 +11,7 @@ from flowyard.gui.canvas.paint.badges import RADIUS, badge_place
 from flowyard.gui.canvas.paint.inks import NO_BRUSH, NO_PEN, Inks, pen
 from flowyard.gui.canvas.paint.still import paint_symbol
 from flowyard.gui.canvas.sheet.figures import BELT_RADIUS, Figure
-from flowyard.gui.canvas.sheet.geometry import as_rect, grown, polygon
+from flowyard.gui.canvas.sheet.geometry import as_rect, grown, polygon, step
 from flowyard.gui.canvas.sheet.handles import Grip, Handle, port_place
 from flowyard.gui.canvas.sheet.lettering import font, small_font
 from flowyard.gui.canvas.sheet.sheet import Sheet
@@ -19,7 +19,9 @@ from flowyard.model.document.equation_elements import EquationElement
 from flowyard.model.editing.placing import Box
 
 DOT_SPACING = 20.0
+OCTAGON = [(n + 0.5) * math.pi / 4 for n in range(8)]
 MOST_HALOS = 150  # more are drawn as plain boxes
+STOP_SIGN = polygon([step((0, 0), (math.cos(turn), math.sin(turn)), RADIUS + 1) for turn in OCTAGON])
 
 
 def paint_grid(painter: QPainter, inks: Inks, box: Box, scale: float) -> None:
@@ -99,15 +101,12 @@ def paint_limit(painter: QPainter, inks: Inks, sheet: Sheet, uid: int) -> None:
 
 
 def paint_breakpoints(painter: QPainter, inks: Inks, sheet: Sheet, uids: Iterable[int]) -> None:
-    """A stop sign."""
-    corners = [(math.cos(n * math.pi / 4 + math.pi / 8), math.sin(n * math.pi / 4 + math.pi / 8)) for n in range(8)]
-    sign = polygon([(x * (RADIUS + 1), y * (RADIUS + 1)) for x, y in corners])
     for uid in uids:
         if uid in sheet.figures or uid in sheet.lines:
             x, y = badge_place(sheet.figures[uid], -1) if uid in sheet.figures else sheet.lines[uid].track.at(0.3)[0]
             painter.setPen(inks.rim)
             painter.setBrush(inks.colours.error)
-            painter.drawPolygon(sign.translated(x, y))
+            painter.drawPolygon(STOP_SIGN.translated(x, y))
             for left in (x - 2.6, x + 0.8):
                 painter.fillRect(QRectF(left, y - 3, 1.8, 6), inks.colours.paper)
 
