@@ -40,7 +40,7 @@ class Graph(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._style_axes(is_last)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)  # the panel asks, or it is painted twice
         self.hideButtons()
         self._box.disableAutoRange()
         for line in lines:

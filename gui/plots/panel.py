@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from time import perf_counter
 
@@ -23,7 +24,7 @@ LEAST_HEIGHT, AXIS_HEIGHT = 72, 20
 LEGEND_WIDTHS = 170, 290
 LIGHT_SECONDS, SHARE_OF_TIME, LONGEST_REST = 0.006, 0.15, 0.3
 READING_SHARE = 0.25  # of the time that is left; working a curve out of its rows takes longer than reading them
-FOLLOWING_SECONDS = 0.025  # of each frame; curves that are far behind catch up over several
+FOLLOWING_SECONDS = 0.015  # of each frame; curves that are far behind catch up over several
 
 
 class Pane(QWidget):
@@ -128,17 +129,16 @@ class PlotsPanel(QScrollArea):
         trace = self.session.trace
         if trace is self._followed:
             return False
-        caught_up = True
-        for key, follower in list(self._followers.items()):
-            now = perf_counter()
-            if trace is None:
+        if trace is None:
+            for follower in self._followers.values():
                 follower.restart()
-            elif now < deadline:
-                caught_up &= follower.follow(trace, now + (deadline - now) * READING_SHARE)
-                self._followers[key] = self._followers.pop(key)  # to the back of the queue
-            else:
-                caught_up = False
-        if caught_up:
+        behind = deque(self._followers if trace else ())
+        while trace and behind and (now := perf_counter()) < deadline:
+            key = behind.popleft()
+            follower = self._followers[key] = self._followers.pop(key)  # the others come first next time
+            if not follower.follow(trace, now + (deadline - now) * READING_SHARE):
+                behind.append(key)
+        if not behind:
             self._followed = trace
         elif self.session.state is not RunState.RUNNING or self.session.pace < math.inf:
             self._later.start()

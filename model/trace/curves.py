@@ -1,6 +1,7 @@
 """Works a figure's curve out from the rows of a trace, and keeps it up to date at the cost of what is new."""
 
 import math
+from functools import reduce
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -69,7 +70,7 @@ class Follower:
         self._opening = (0.0, 0.0)  # the integrals up to then, of the chosen materials and of all
 
     def follow(self, trace: "Trace", deadline: float = math.inf) -> bool:
-        """Returns whether it has caught up, which it stops trying at a time of `perf_counter`."""
+        """Returns whether it has caught up, which it stops trying by a time of `perf_counter`."""
         is_value = self.figure.measure is Measure.VALUE
         is_overtaken = 0 < self._place < trace.first
         is_bloated = self._count > MANY_POINTS and trace.first - self._first > trace.length - trace.first
@@ -79,14 +80,16 @@ class Follower:
         return self._follow_steps(trace, deadline) if is_value else self._follow_rows(trace, deadline)
 
     def _follow_steps(self, trace: "Trace", deadline: float) -> bool:
+        """With a deadline it takes one block, so that the curves of a plot take turns and share each reading."""
+
         def summed(columns: Columns) -> Curve:
-            return Curve(columns[0], numpy.sum(list(columns[1].values()), axis=0))
+            return Curve(columns[0], reduce(numpy.add, columns[1].values()))
 
         terms = self.figure.terms
         for place, columns in trace.steps.blocks(terms, self._place):
             self._place = place
             self._extend(summed(columns), len(columns[0]))
-            if perf_counter() > deadline:
+            if deadline < math.inf and place < trace.steps.length:
                 return False
         self._extend(summed(trace.steps.unsaved(terms)), 0)
         return True
@@ -113,9 +116,9 @@ class Follower:
     def _extend(self, more: Curve, settled: int) -> None:
         begin, end = self.settled, self.settled + len(more.times)
         if end > self._points.shape[1]:
-            kept, self._points = self._points[:, :begin], numpy.empty((2, 2 * end))  # unused pages cost nothing
+            kept, self._points = self._points[:, :begin], numpy.empty((2, 4 * end))  # unused pages cost nothing
             self._points[:, :begin] = kept
-        self._points[:, begin:end] = more
+        self._points[0, begin:end], self._points[1, begin:end] = more
         self.settled, self._count = begin + settled, end
 
 
