@@ -55,11 +55,14 @@ def live(bench: Bench) -> Iterator[Row]:
         session.set_speed(1.0)
         paintings, end = Paintings(window.canvas), perf_counter() + bench.seconds(5)
         press(window, "F5")
+        began, paintings.count = session.time, 0
         turns = wait_for(lambda: perf_counter() > end)
+        seconds = turns[-1] - turns[0]
         if session.state is not RunState.RUNNING:
             raise AssertionError("The run has stopped while it was watched.")
         work = f"A live run of {len(window.document.model.elements):,} elements, with 20 curves of {points:,} points"
-        yield Target(work, paintings.count / (turns[-1] - turns[0]), "frames/s", "fitted in view", least=30)
+        detail = f"fitted in view; the run kept {(session.time - began) / (seconds * session.pace):.0%} of its speed"
+        yield Target(work, paintings.count / seconds, "frames/s", detail, least=30)
         yield Target(
             "The longest wait of an input in it", 1000 * max(b - a for a, b in pairwise(turns)), "ms", most=100
         )

@@ -126,14 +126,17 @@ class RunControls(QToolBar):
             (self.clock, f"{widest}00"),
             (self.date, date_text(run, start) and "Wed 30 May 2000, 00:00"),
         ):
-            widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance(text) + 14 * bool(text))
+            _make_room(widget, text)
         self._show_time()
 
     def _show_time(self) -> None:
         session, run = self._session, self._window.document.model.run
         start, end = session.span
-        self.clock.setText(time_text(run, session.time, min(end - start, 1000.0 * session.pace)))
-        self.date.setText(date_text(run, session.time))
+        reading = time_text(run, session.time, min(end - start, 1000.0 * session.pace))
+        for widget, text in ((self.clock, reading), (self.date, date_text(run, session.time))):
+            widget.setText(text)
+            if text and widget.sizeHint().width() > widget.width():
+                _make_room(widget, text)
         self.pace.setText(pace_text(run, session.pace))
 
     def _tell_of_edit(self, words: str) -> None:
@@ -157,6 +160,13 @@ class RunControls(QToolBar):
         if parts and not session.is_behind:
             window.canvas.go_to(parts[0].uid)
         window.banners.report(f"{error}{advice}", choices)
+
+
+def _make_room(widget: QLabel, text: str) -> None:
+    """Unless a label's size is fixed, each new text has the whole window laid out again."""
+    widget.ensurePolished()
+    metrics = widget.fontMetrics()
+    widget.setFixedSize(metrics.horizontalAdvance(text) + 14 * bool(text), metrics.height() + 4)
 
 
 def _figures(role: str, text: str = "") -> QLabel:

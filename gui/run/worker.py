@@ -23,11 +23,11 @@ Task = Callable[[History], object]
 Post = Callable[["Worker", object], object]
 LOOK = "look"  # the kind of an order that only reads, and so needs no new frame
 FRAME_SECONDS = 1 / 36  # so that 30 a second are left when a checkpoint takes the place of a few
-WORK_PER_DRAWING = 8.0  # flat out, the run gets this many times the time that a frame takes
+WORK_PER_DRAWING = 12.0  # flat out, the run gets this many times the time that a frame takes
 LONGEST_WORK = 0.3  # seconds between two frames
 LONGEST_DRAWING = 0.25  # seconds that the run waits for the window
 LONGEST_LAG = 0.2  # seconds; a run that falls further behind its pace does not try to catch up
-SPACING, SPACING_AT_LEISURE = 5.0, 3.0  # of checkpoints
+SPACING, SPACING_AT_LEISURE = 12.0, 6.0  # of checkpoints
 
 
 class Report(NamedTuple):
@@ -60,7 +60,7 @@ class Worker(threading.Thread):
         self._signal = threading.Condition()
         self._is_running = self._is_stopped = self._is_drawing = self._has_news = False
         self._is_refusing = False  # to go on, until the model is mended
-        self._reported_at = self._drawn_at = self._paced_at = time.perf_counter()
+        self._due_at = self._reported_at = self._drawn_at = self._paced_at = time.perf_counter()
 
     def order(self, task: Task, kind: str = "") -> None:
         """Has `task(history)` called between slices. It takes the place of a waiting one of the same kind."""
@@ -167,13 +167,13 @@ class Worker(threading.Thread):
     def _frame_is_due(self) -> bool:
         drawing = self._drawn_at - self._reported_at
         work = min(drawing * WORK_PER_DRAWING, LONGEST_WORK) if self.pace == math.inf else 0.006
-        return time.perf_counter() >= max(self._reported_at + FRAME_SECONDS, self._drawn_at + work)
+        return time.perf_counter() >= max(self._due_at, self._drawn_at + work)
 
     def _run_on(self, history: History) -> None:
         """Works until the next frame is due, or an order comes."""
         plant, stop, pace = history.simulation.plant, history.simulation.model.run.stop, self.pace
         if pace < math.inf:
-            due = max(self._reported_at + FRAME_SECONDS, time.perf_counter())
+            due = max(self._due_at, time.perf_counter())
             until = history.time + pace * min(max(due - self._paced_at, 0.0), LONGEST_LAG)
             self._paced_at = due
         elif stop is None:
@@ -187,16 +187,21 @@ class Worker(threading.Thread):
         while not (arrived := history.advance(until)):
             if plant.is_paused or self._breathe() or self._orders or self._frame_is_due():
                 break
+        if pace < math.inf and not arrived:  # the next frame makes up for the rest
+            self._paced_at -= (until - history.time) / pace
         if plant.is_paused or (arrived and until == stop):
             self._is_running = False
         elif arrived:
             with self._signal:
-                rest = self._reported_at + FRAME_SECONDS - time.perf_counter()
+                rest = self._due_at - time.perf_counter()
                 self._signal.wait_for(lambda: self._is_stopped or self._orders, rest)
         self._has_news = self._has_news or not self._is_running or self._frame_is_due() or not self._orders
 
     def _report(self, history: History) -> None:
         self._has_news, self._is_drawing, self._reported_at = False, True, time.perf_counter()
+        # Frames keep to a beat, so that a late one is made up for by the next.
+        soonest, latest = self._reported_at + FRAME_SECONDS / 2, self._reported_at + FRAME_SECONDS
+        self._due_at = min(max(self._due_at + FRAME_SECONDS, soonest), latest)
         simulation = history.simulation
         state = simulation.model, history.furthest, self._is_moving(), self._orders_done
         self._post(self, Report(simulation.frame(), history.trace(), *state))
