@@ -6,10 +6,10 @@ from typing import Final
 from flowyard.model.document.model import Run
 from flowyard.model.document.units import SECONDS
 from flowyard.model.equations.draws import DRAWS
-from flowyard.model.equations.expression import Choose, Compare, Expression, Held, combined
+from flowyard.model.equations.expression import MINUS_ONE, Choose, Compare, Expression, Held, combined, joined
 from flowyard.model.equations.functions import ANY_NUMBER, FUNCTIONS
 from flowyard.model.equations.lexer import folded
-from flowyard.model.equations.mathematics import mathematical, negated
+from flowyard.model.equations.mathematics import mathematical
 from flowyard.model.equations.syntax import Call, Chain, If, Name, Node, Number, Unary
 from flowyard.model.equations.timeline import Time, TimeBeyond, Timeline, of_time
 from flowyard.model.errors import EquationError, suggestion
@@ -57,7 +57,7 @@ class Builder:
         assert isinstance(node, Unary)  # the other nodes occur in subscripts only
         if node.operator == "NOT":
             return Compare("=", operands[0], Held(0.0))
-        return negated(operands[0]) if node.operator == "-" else operands[0]
+        return joined("*", MINUS_ONE, operands[0]) if node.operator == "-" else operands[0]
 
     def _each(self, node: Node) -> list[Expression]:
         built = []

@@ -23,6 +23,11 @@ class Held(Expression):
         return self.current
 
 
+ONE: Final = Held(1.0)
+MINUS_ONE: Final = Held(-1.0)
+NOTHING: Final = Held(-0.0)  # adding it changes no number, not even the sign of a zero
+
+
 class Binary(Expression):
     def __init__(self, left: Expression, right: Expression) -> None:
         self.left: Final = left
@@ -134,26 +139,36 @@ class Choose(Binary):
 
 
 @final
-class Product(Expression):
-    """The commonest piece of an equation, in one call."""
+class Term(Expression):
+    """`base + left * right` of known values, in one call. It stands for `a * b`, `a + b`, `a - b` and `-a` too."""
 
-    def __init__(self, left: Held, right: Held) -> None:
+    def __init__(self, base: Held, left: Held, right: Held) -> None:
+        self.base: Final = base
         self.left: Final = left
         self.right: Final = right
 
     def value(self) -> float:
-        return self.left.current * self.right.current
+        return self.base.current + self.left.current * self.right.current
 
 
 @final
-class PlusProduct(Expression):
-    def __init__(self, base: Held, product: Product) -> None:
-        self.base: Final = base
-        self.left: Final = product.left
-        self.right: Final = product.right
+class Ratio(Expression):
+    """One term over another, as in `stock / time` and `(goal - stock) / time`.
+
+    It holds their parts itself: waiting for each link of a tree takes longer than the arithmetic.
+    """
+
+    def __init__(self, above: Term, below: Term) -> None:
+        self.above_base: Final = above.base
+        self.above_left: Final = above.left
+        self.above_right: Final = above.right
+        self.below_base: Final = below.base
+        self.below_left: Final = below.left
+        self.below_right: Final = below.right
 
     def value(self) -> float:
-        return self.base.current + self.left.current * self.right.current
+        above = self.above_base.current + self.above_left.current * self.above_right.current
+        return above / (self.below_base.current + self.below_left.current * self.below_right.current)
 
 
 @final
@@ -210,15 +225,34 @@ def combined(operators: list[str], operands: list[Expression]) -> Expression:
 
 
 def joined(operator: str, left: Expression, right: Expression) -> Expression:
-    if operator == "*":
-        return Product(left, right) if isinstance(left, Held) and isinstance(right, Held) else Multiply(left, right)
-    if operator == "+":
-        return PlusProduct(left, right) if isinstance(left, Held) and isinstance(right, Product) else Add(left, right)
     if operator == "//":
         return SafeDivide(left, right, Held(0.0))
-    return _OPERATIONS[operator](left, right) if operator in _OPERATIONS else Compare(operator, left, right)
+    if operator not in _OPERATIONS:
+        return Compare(operator, left, right)
+    return _in_one_node(operator, left, right) or _OPERATIONS[operator](left, right)
+
+
+def _in_one_node(operator: str, left: Expression, right: Expression) -> Expression | None:
+    """Simple arithmetic on known values. It gives what a tree would, to the last bit."""
+    first, second = _as_term(left), _as_term(right)
+    if first is None or second is None:
+        return None
+    if operator == "/":
+        return Ratio(first, second)
+    if operator == "+" and isinstance(left, Held) and second.base is NOTHING:
+        return Term(left, second.left, second.right)
+    if operator == "+" and isinstance(right, Held) and first.base is NOTHING:
+        return Term(right, first.left, first.right)
+    if operator in ("*", "-") and isinstance(left, Held) and isinstance(right, Held):
+        return Term(NOTHING, left, right) if operator == "*" else Term(left, right, MINUS_ONE)
+    return None
+
+
+def _as_term(node: Expression) -> Term | None:
+    return Term(NOTHING, node, ONE) if isinstance(node, Held) else node if isinstance(node, Term) else None
 
 
 _OPERATIONS: Final[dict[str, type[Binary]]] = {
-    "-": Subtract, "/": Divide, "MOD": Modulo, "^": Power, "AND": And, "OR": Or, "MIN": Least, "MAX": Greatest,
+    "+": Add, "-": Subtract, "*": Multiply, "/": Divide, "MOD": Modulo, "^": Power,
+    "AND": And, "OR": Or, "MIN": Least, "MAX": Greatest,
 }  # fmt: skip

@@ -10,7 +10,6 @@ from flowyard.model.equations.expression import (
     Divide,
     Expression,
     Held,
-    Multiply,
     Power,
     SafeDivide,
     checked,
@@ -99,7 +98,3 @@ def mathematical(name: str, arguments: list[Expression]) -> Expression | None:
     if name == "if_then_else":
         return Choose(arguments[0], arguments[1], arguments[2])
     return None
-
-
-def negated(operand: Expression) -> Expression:
-    return Multiply(Held(-1.0), operand)

@@ -198,3 +198,15 @@ def test_any_equation_gives_numbers_or_a_model_error():
             assert not any(map(math.isnan, values(equation, stock("S", 1), time_unit="day", method=method))), equation
             ran += 1
     assert ran > 200
+
+
+@pytest.mark.parametrize("below", ["", " / d", " / (d - a)", " / (d + a * b)", " / (d * b * d)"])
+@pytest.mark.parametrize(
+    "above", ["a", "-a", "a * b", "a + b", "a - b", "c + a * b", "a * b + c", "c - a * b", "-a + b"]
+)
+def test_arithmetic_that_is_done_in_one_node_is_exact(above, below):
+    text = f"({above}){below}"
+    for numbers in ((0.1, 0.7, 1e-3, 3.3), (0.0, -2.0, 0.0, -1.5), (1e16, 1.0, -1.0, 7.0)):
+        named = dict(zip("abcd", numbers, strict=True))
+        found = values(text, *(variable(*each) for each in named.items()), stop=0)[0]
+        assert found.hex() == eval(text, named).hex()
