@@ -1,6 +1,5 @@
 """Writes the saved steps to a table, and reads them back."""
 
-from array import array
 from collections.abc import Iterator, Sequence
 from typing import Final, final
 
@@ -66,19 +65,6 @@ class Recorder:
                 row = saved if section.uids == uids else [saved[place[uid]] if uid in place else None for uid in uids]
                 for repeat in range(int(block[begin + 1])):
                     yield self.timeline.time_of(int(block[begin]) + repeat * self.stride), row
-
-    def series(self, uid: int, through: int) -> tuple[Sequence[float], Sequence[float]]:
-        """One element's times and values. Of steps that were skipped, the first and the last stand for all."""
-        times, values = array("d"), array("d")
-        for section, block in self._blocks(through):
-            if uid in section.uids:
-                width, place = len(section.uids) + 2, section.uids.index(uid) + 2
-                for begin in range(0, len(block), width):
-                    first, count = int(block[begin]), int(block[begin + 1])
-                    for step in [first, first + (count - 1) * self.stride][:count]:
-                        times.append(self.timeline.time_of(step))
-                        values.append(block[begin + place])
-        return times, values
 
     def _blocks(self, through: int) -> Iterator[tuple[Section, Sequence[float]]]:
         if self.length:

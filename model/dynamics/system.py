@@ -143,11 +143,6 @@ class System(Present):
         self.plant.settle()
         return self.recorder.rows(self.step_now())
 
-    def series(self, uid: int) -> tuple[Sequence[float], Sequence[float]]:
-        """The times and the values of one equation element so far."""
-        self.plant.settle()
-        return self.recorder.series(uid, self.step_now())
-
     def take_step(self) -> None:
         self._refresh()  # an edit may have mended a step that failed
         stepper, couplings, step = self.stepper, self.couplings, self.next_step

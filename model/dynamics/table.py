@@ -10,8 +10,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from flowyard.model.dynamics.cells import Cell
+from flowyard.model.errors import ModelError
 
-BUFFERED: Final = 1 << 15  # numbers
+BLOCK: Final = 1 << 15  # numbers. A file takes whole, aligned blocks much faster than other pieces.
 IN_MEMORY: Final = 1 << 17  # numbers; more go to a temporary file
 MOST_NUMBERS: Final = 1 << 29  # 4 GiB
 
@@ -55,16 +56,17 @@ class Table:
 
     def append(self, step: int, count: int, cells: vec[Cell]) -> None:
         size: i64 = len(cells)
+        past_block = self.length() % BLOCK
+        if self.buffered > past_block:
+            self._write(self.buffered - past_block)
         if self.buffered + size + 2 > len(self.buffer):
             self.flush()
-            if size + 2 > len(self.buffer):
-                self.buffer = vec[float]([0.0] * max(BUFFERED, int(size) + 2))
+            self.buffer = vec[float]([0.0] * (BLOCK + int(size) + 2))
         buffer, at = self.buffer, self.buffered + 2
         buffer[at - 2], buffer[at - 1] = float(step), float(count)
-        for cell in cells:
-            buffer[at] = cell.current
-            at += 1
-        self.buffered = at
+        for index in range(size):
+            buffer[at + index] = cells[index].current
+        self.buffered = at + size
 
     def blocks(self, length: int) -> Iterator[tuple[Section, Sequence[float]]]:
         """Whole records, many at a time, from the first `length` numbers."""
@@ -72,7 +74,7 @@ class Table:
         ends = [min(section.begin, length) for section in self.sections[1:]] + [length]
         for section, end in zip(self.sections, ends, strict=False):
             width = len(section.names) + 2
-            size = max(4 * BUFFERED // width, 1) * width
+            size = max(4 * BLOCK // width, 1) * width
             for begin in range(section.begin, end, size):
                 yield section, array("d", self.read(begin, min(begin + size, end)))
 
@@ -84,10 +86,23 @@ class Table:
 
     def flush(self) -> None:
         if self.buffered:
+            self._write(self.buffered)
+
+    def _write(self, count: i64) -> None:
+        """The first numbers of the buffer. The rest move up."""
+        buffer = self.buffer
+        try:
             with self.lock:
                 self._file().seek(8 * self.flushed)
-                self._file().write(memoryview(self.buffer)[: int(self.buffered)].cast("B"))
-            self.flushed, self.buffered = self.length(), 0
+                self._file().write(memoryview(buffer)[: int(count)].cast("B"))
+                self._file().flush()
+        except OSError as error:
+            cause = f"The saved steps cannot be written to a temporary file: {error.strerror}."
+            raise ModelError(f"{cause} Make room, or raise save_every.", key="save_every") from None
+        self.flushed += int(count)
+        self.buffered -= count
+        for index in range(self.buffered):
+            buffer[index] = buffer[count + index]
 
     def _file(self) -> IO[bytes]:
         if self.file is None:

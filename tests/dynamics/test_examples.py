@@ -16,7 +16,7 @@ def finished(title, **changes):
 
 
 def course(sim, name):
-    return sim.system.series(sim.model.by_name[name].uid)[1]
+    return sim.run()[f"{name}.value"].values
 
 
 def test_rabbits_level_off():

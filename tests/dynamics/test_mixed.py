@@ -224,8 +224,7 @@ def test_a_long_table_reads_back_whole_and_can_be_cut_back():
     sim.run_until(10)
     recorder = sim.system.recorder
     mark = recorder.length, recorder.unsaved
-    sim.run()
-    times, found = sim.system.series(sim.model.by_name["T"].uid)
+    times, found = sim.run()["T.value"]
     assert list(times) == list(found) == list(range(1101))
     recorder.length, recorder.unsaved = mark
     recorder.table.cut_back(recorder.length)
@@ -287,3 +286,16 @@ def test_an_edit_does_not_restart_the_draws_of_a_rule():
     edited.run_until(1.5)
     edited.set("X.at", (5, 5))
     assert at(edited, 4) == at(plain, 4)
+
+
+def test_a_full_disk_stops_the_run_with_a_message_and_loses_no_saved_step(monkeypatch):
+    def refuse(*_):
+        raise OSError(28, "No space left on device")
+
+    sim = simulation(*[variable(f"V{n}", n) for n in range(700)], variable("T", "TIME"), stop=200)
+    sim.run_until(60)
+    with monkeypatch.context() as patch:
+        patch.setattr("tempfile.SpooledTemporaryFile.write", refuse)
+        with pytest.raises(ModelError, match="No space left on device"):
+            sim.run()
+    assert list(sim.run()["T.value"].values) == list(range(201))
