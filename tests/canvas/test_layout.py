@@ -9,6 +9,7 @@ import pytest
 from flowyard.gui.canvas.paint.captions import captions
 from flowyard.gui.canvas.paint.inks import pill_width
 from flowyard.gui.canvas.sheet.geometry import box_around, grown, overlaps
+from flowyard.gui.canvas.sheet.routing import Router
 from flowyard.gui.canvas.sheet.sheet import Sheet
 from flowyard.model.document.model import KINDS
 from flowyard.model.document.presentation import Note
@@ -124,3 +125,39 @@ def test_a_connection_gives_way_to_an_element_and_comes_back(qtbot):
     assert_clear_and_square(sheet)
     sheet.show(model)
     assert [len(drawn.points) for drawn in sheet.lines.values()] == [2]
+
+
+def long_line(count):
+    names = [f"Tank{number}" for number in range(count)]
+    return laid_out(sketch(dict.fromkeys(names, "tank"), *(f"{a}>{b}" for a, b in pairwise(names))))
+
+
+def drawing(sheet):
+    figures = {uid: (f.element, f.boxes, f.name_box, f.rect) for uid, f in sheet.figures.items()}
+    return figures, {uid: (drawn.connection, drawn.ports, drawn.points) for uid, drawn in sheet.lines.items()}
+
+
+@pytest.mark.parametrize("left_behind", [0, 3])
+def test_a_sheet_that_is_moved_takes_its_drawing_along(qtbot, monkeypatch, left_behind):
+    model = long_line(100)
+    sheet = Sheet(model)
+    drawing(sheet)
+    moved = placing.moved(model, {element.uid: (30, 500) for element in model.elements[left_behind:]})
+    fresh, routed, route = Sheet(moved), [], Router.route
+    monkeypatch.setattr(Router, "route", lambda *arguments: routed.append(1) or route(*arguments))
+    sheet.show(moved)
+    assert len(routed) <= 2 * left_behind
+    assert drawing(sheet) == drawing(fresh)
+    assert all(sheet.uid_at(element.at, 1) == element.uid for element in moved.elements)
+
+
+def test_a_pile_of_elements_costs_no_search_and_can_be_picked_and_undone(qtbot, monkeypatch):
+    model = long_line(100)
+    sheet, tries, detours = Sheet(model), [], Router._detours
+    before = drawing(sheet)
+    monkeypatch.setattr(Router, "_detours", lambda *arguments: tries.append(1) or detours(*arguments))
+    sheet.show(replace(model, elements=[replace(element, at=(0, 0)) for element in model.elements]))
+    assert len(tries) <= len(model.connections)
+    assert sheet.uids_in((-5, -5, 5, 5)) == {element.uid for element in model.elements}
+    sheet.show(model)
+    assert drawing(sheet) == before

@@ -24,6 +24,7 @@ from flowyard.gui.canvas.sheet.geometry import (
     opposite,
     spanning,
     step,
+    translated,
     union,
 )
 from flowyard.gui.canvas.sheet.symbols import CLOUD_DISTANCE, symbol_of
@@ -31,7 +32,7 @@ from flowyard.model.document.element import Connection, Element, Point
 from flowyard.model.document.equation_elements import Flow, SlatConveyor, Stock
 from flowyard.model.document.model import Model
 from flowyard.model.document.rate_elements import Batch, Bunker, Conveyor, Merge, Split, Tank
-from flowyard.model.editing.placing import Box, bounds, centre, vertices
+from flowyard.model.editing.placing import Box, bounds, centre, shifted, vertices
 
 BELT_RADIUS = 6.0
 LOAD_HEIGHT = 16.0  # of a full portion
@@ -87,6 +88,14 @@ class Figure:
     def details(self) -> QPainterPath:
         return self.transform.map(self.symbol.details)
 
+    def shift(self, by: Point) -> None:
+        self.element, self.at = shifted(self.element, by), step(self.at, by, 1)
+        self.track = Track(vertices(self.element)) if isinstance(self.element, Conveyor) else None
+        self.box, self.name_box = translated(self.box, by), translated(self.name_box, by)
+        self.boxes = [translated(box, by) for box in self.boxes]
+        for cached in ("rect", "transform", "body", "details"):
+            self.__dict__.pop(cached, None)
+
     def side(self, outward: Point, along: float = 0.0) -> Port:
         left, top, right, bottom = self.box
         if outward[0]:
@@ -133,27 +142,34 @@ def _belt_part(belt: Conveyor, connection: Connection) -> float:
     return min((connection.offset or 0.0) / belt.length, 1.0) if belt.length else 0.0
 
 
-def _far_ends(model: Model, connection: Connection) -> tuple[Point, Point]:
-    source, target = model.by_name[connection.source], model.by_name[connection.target]
-    start = vertices(source)[-1] if isinstance(source, Conveyor) else centre(source)
-    end = Track(vertices(target)).at(_belt_part(target, connection))[0] if isinstance(target, Conveyor) else None
-    return start, end or centre(target)
+def _start_of(source: Element) -> Point:
+    return vertices(source)[-1] if isinstance(source, Conveyor) else centre(source)
+
+
+def _end_of(target: Element, connection: Connection) -> Point:
+    if isinstance(target, Conveyor):
+        return Track(vertices(target)).at(_belt_part(target, connection))[0]
+    return centre(target)
 
 
 def _facing(model: Model, element: Element, at: Point, turns: bool) -> Point:
     """With the flow: to the right, unless its neighbours say otherwise."""
-    arriving = [_far_ends(model, c)[0] for c in model.incoming.get(element.name, ())[:8]]
-    leaving = [_far_ends(model, c)[1] for c in model.outgoing.get(element.name, ())[:8]]
-    sides = [[(at[0] - x, at[1] - y) for x, y in arriving], [(x - at[0], y - at[1]) for x, y in leaving]]
-    moves = sides[0] + sides[1]
-    if turns and moves and all(abs(x) < IN_LINE < abs(y) for x, y in moves):
-        return UP if sum(y for _, y in moves) < 0 else DOWN
-    votes = sum(sum((x > IN_LINE) - (x < -IN_LINE) for x, _ in side) / len(side) for side in sides if side)
+    by_name, (x, y) = model.by_name, at
+    arriving = [_start_of(by_name[c.source]) for c in model.incoming.get(element.name, ())[:8]]
+    leaving = [_end_of(by_name[c.target], c) for c in model.outgoing.get(element.name, ())[:8]]
+    votes, fall, is_upright = 0.0, 0.0, turns and bool(arriving or leaving)
+    for sign, places in ((-1, arriving), (1, leaving)):
+        for other in places:
+            across, down = sign * (other[0] - x), sign * (other[1] - y)
+            votes += ((across > IN_LINE) - (across < -IN_LINE)) / len(places)
+            fall, is_upright = fall + down, is_upright and abs(across) < IN_LINE < abs(down)
+    if is_upright:
+        return UP if fall < 0 else DOWN
     return LEFT if votes < -0.7 else RIGHT
 
 
 def ports(model: Model, connection: Connection, source: Figure, target: Figure) -> tuple[Port, Port]:
-    start, end = _far_ends(model, connection)
+    start, end = _start_of(source.element), _end_of(target.element, connection)
     if connection.bends:
         end, start = connection.bends[0], connection.bends[-1]
     if isinstance(target.element, Flow) and not source.track:
@@ -256,6 +272,12 @@ class Line:
             path.quadTo(*corner, *step(corner, heading(corner, after), radius))
         path.lineTo(*step(points[-1], heading(points[-1], points[-2]), (ARROW_LENGTH - 1) * self.pointed))
         return path
+
+    def shifted(self, by: Point) -> "Line":
+        (start, leaving), (end, entering) = self.ports
+        ports = Port(step(start, by, 1), leaving), Port(step(end, by, 1), entering)
+        connection = shifted(self.connection, by) if self.connection.bends else self.connection
+        return Line(connection, ports, [step(point, by, 1) for point in self.points], self.piped, self.pointed)
 
     def crosses(self, box: Box) -> bool:
         spans = (spanning(a, b) for a, b in itertools.pairwise(self.points))

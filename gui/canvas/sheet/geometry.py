@@ -3,7 +3,8 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from math import floor
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -47,11 +48,16 @@ def box_around(point: Point, half_width: float, half_height: float) -> Box:
 
 
 def spanning(a: Point, b: Point) -> Box:
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])
+    (ax, ay), (bx, by) = a, b  # `min` and `max` would take twice as long
+    return ax if ax < bx else bx, ay if ay < by else by, bx if ax < bx else ax, by if ay < by else ay
 
 
 def grown(box: Box, by: float) -> Box:
     return box[0] - by, box[1] - by, box[2] + by, box[3] + by
+
+
+def translated(box: Box, by: Point) -> Box:
+    return box[0] + by[0], box[1] + by[1], box[2] + by[0], box[3] + by[1]
 
 
 def union(boxes: Sequence[Box]) -> Box:
@@ -121,42 +127,66 @@ class Track:
         return min(found)
 
 
-class BoxIndex:
-    """Finds the boxes near a place without looking at the others. Each box belongs to a uid."""
+Entry = tuple[Box, dict[int, None]]  # a box, and its owners
 
-    CELL = 128.0
-    MOST_CELLS = 256  # a larger box is kept apart, in the cell None
+
+class BoxIndex:
+    """Finds the boxes near a place without looking at the others. Equal boxes are one entry, so a pile costs little."""
+
+    CELL = 192.0
+    MOST_CELLS = 256  # a larger box is kept apart, and always looked at
 
     def __init__(self) -> None:
-        self._cells: dict[tuple[int, int] | None, list[tuple[Box, int]]] = {}
-        self._boxes: dict[int, Sequence[Box]] = {}
+        self._cells: dict[tuple[int, int], list[Entry]] = {}
+        self._large: list[Entry] = []
+        self._entries: dict[Box, Entry] = {}
+        self._boxes: dict[int, Sequence[Box]] = {}  # by owner
 
-    def put(self, uid: int, boxes: Sequence[Box]) -> None:
-        """Replaces the boxes of a uid."""
-        for box in self._boxes.pop(uid, ()):
-            for key in self._keys(box, self.MOST_CELLS) or [None]:
-                self._cells[key].remove((box, uid))
+    def put(self, owner: int, boxes: Sequence[Box]) -> None:
+        """Replaces the boxes of an owner."""
+        self.remove(owner)
+        self._boxes[owner] = boxes
         for box in boxes:
-            for key in self._keys(box, self.MOST_CELLS) or [None]:
-                self._cells.setdefault(key, []).append((box, uid))
-        if boxes:
-            self._boxes[uid] = boxes
+            entry = self._entries.get(box)
+            if entry is None:
+                entry = self._entries[box] = box, {}
+                for cell in self._cells_of(box):
+                    cell.append(entry)
+            entry[1][owner] = None
 
-    def overlapping(self, box: Box) -> Iterator[tuple[Box, int]]:
-        """A box may come more than once."""
+    def remove(self, owner: int) -> None:
+        for box in set(self._boxes.pop(owner, ())):
+            _, owners = entry = self._entries[box]
+            del owners[owner]
+            if not owners:
+                del self._entries[box]
+                for cell in self._cells_of(box):
+                    cell.remove(entry)
+
+    def overlapping(self, box: Box) -> Iterator[Entry]:
+        """An entry may come more than once."""
         left, top, right, bottom = box
-        keys = self._keys(box, len(self._cells) + 4)
-        for key in [*keys, None] if keys else self._cells:
-            for entry in self._cells.get(key, ()):
+        columns, rows = self._spans(box)
+        cells: Iterable[Iterable[Entry]] = (self._entries.values(),)
+        if len(columns) * len(rows) <= len(self._entries):
+            cells = (*filter(None, map(self._cells.get, itertools.product(columns, rows))), self._large)
+        for cell in cells:
+            for entry in cell:
                 other = entry[0]
                 if left < other[2] and other[0] < right and top < other[3] and other[1] < bottom:
                     yield entry
 
-    def _keys(self, box: Box, most: int) -> list[tuple[int, int] | None]:
+    def owners(self, box: Box) -> set[int]:
+        return {owner for _, owners in self.overlapping(box) for owner in owners}
+
+    def _cells_of(self, box: Box) -> list[list[Entry]]:
+        columns, rows = self._spans(box)
+        if len(columns) * len(rows) > self.MOST_CELLS:
+            return [self._large]
+        return [self._cells.setdefault(key, []) for key in itertools.product(columns, rows)]
+
+    def _spans(self, box: Box) -> tuple[range, range]:
         size = self.CELL
-        left, top, right, bottom = int(box[0] // size), int(box[1] // size), int(box[2] // size), int(box[3] // size)
-        if left == right and top == bottom:
-            return [(left, top)]
-        if (right - left + 1) * (bottom - top + 1) > most:
-            return []
-        return [(x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)]
+        return range(floor(box[0] / size), floor(box[2] / size) + 1), range(
+            floor(box[1] / size), floor(box[3] / size) + 1
+        )

@@ -1,15 +1,15 @@
 """Fonts, and finding a free place for each name."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import islice, repeat
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from flowyard.gui.canvas.sheet.figures import BELT_RADIUS, LOAD_HEIGHT, Figure
-from flowyard.gui.canvas.sheet.geometry import BoxIndex, box_around, grown, overlaps, step
+from flowyard.gui.canvas.sheet.geometry import BoxIndex, Port, box_around, grown, overlaps, spanning, step
 from flowyard.model.document.element import Element
 from flowyard.model.document.equation_elements import Flow, Variable
 from flowyard.model.editing.placing import Box
@@ -18,6 +18,7 @@ LINE_HEIGHT = 14.0
 NAME_WIDTH = 128.0
 MOST_NAME_LINES = 3
 GAP = 5.0
+EXIT_LENGTH = 44.0  # kept free of names in front of each port in use
 MOST_COUNTED = 12  # of the things that a place would cover
 
 
@@ -65,7 +66,7 @@ def equation_of(element: Element) -> str:
     return value if isinstance(value, str) else ""
 
 
-def place_name(figure: Figure, above: bool, exits: Sequence[Box], symbols: BoxIndex, names: BoxIndex) -> None:
+def place_name(figure: Figure, above: bool, ports: Collection[Port], taken: BoxIndex, is_piled: bool) -> None:
     """Puts a name, and the figures under it, where they cover no symbol, no other name and no line's way out."""
     figure.name_lines, width = wrapped(figure.element.name)
     symbol = figure.symbol
@@ -73,18 +74,19 @@ def place_name(figure: Figure, above: bool, exits: Sequence[Box], symbols: BoxIn
         width, symbol.reading_width if symbol.readings else 0.0, min(6.5 * len(equation_of(figure.element)), 120)
     )
     height = LINE_HEIGHT * (len(figure.name_lines) + symbol.readings)
-    piled = any(islice(symbols.overlapping(figure.box), 4 * MOST_COUNTED, None))  # no place would help
+    exits = [grown(spanning(at, step(at, outward, EXIT_LENGTH)), 4) for at, outward in ports]
     best: tuple[float, Box, int] | None = None
     for box, side in _places(figure, width, height, -1 if above else 1):
-        covered = set(islice(chain(symbols.overlapping(box), names.overlapping(grown(box, 1))), MOST_COUNTED))
-        cost = sum(1000 + _shared(box, other) for other, _ in covered) + 500 * any(overlaps(box, e) for e in exits)
+        covered = {other for other, _ in islice(taken.overlapping(grown(box, 1)), MOST_COUNTED)}
+        cost = 500.0 * any(map(overlaps, exits, repeat(box)))
+        for other in covered:
+            cost += 1000 + _shared(box, other)
         if best is None or cost < best[0]:
             best = cost, box, side
-        if not cost or piled:
+        if not cost or is_piled:  # in a pile, no place would help
             break
     assert best is not None
     _, figure.name_box, figure.name_side = best
-    names.put(figure.element.uid, [figure.name_box])
 
 
 def _shared(a: Box, b: Box) -> float:

@@ -27,26 +27,29 @@ class Ends(NamedTuple):
 
 
 class Router:
-    def __init__(self, symbols: BoxIndex, names: BoxIndex) -> None:
-        self._symbols, self._names = symbols, names
-        self._lanes: dict[tuple[bool, int], dict[int, tuple[float, float, Ends]]] = {}
+    def __init__(self, taken: BoxIndex) -> None:
+        """A symbol in `taken` belongs to its element's uid, and a name to the negative of that."""
+        self._taken = taken
+        self._lanes: dict[tuple[bool, int], dict[int, tuple[float, float, Port, Port]]] = {}
         self._lanes_of: dict[int, list[tuple[bool, int]]] = {}
 
-    def route(self, uid: int, ends: Ends, bends: Sequence[Point]) -> list[Point]:
-        self.forget(uid)
-        points = through(ends.start, ends.end, bends) if bends else self._searched(ends)
-        self._lanes_of[uid] = []
+    def route(self, ends: Ends, bends: Sequence[Point], is_piled: bool) -> list[Point]:
+        """There is no clear way into a pile of elements, so none is looked for."""
+        return through(ends.start, ends.end, bends) if bends else self._searched(ends, 1 if is_piled else MOST_TRIES)
+
+    def take_lanes(self, uid: int, ports: tuple[Port, Port], points: Sequence[Point]) -> None:
+        keys = self._lanes_of[uid] = []
         for a, b in itertools.pairwise(points):
             key, low, high = _lane(a, b)
-            self._lanes.setdefault(key, {})[uid] = (low, high, ends)
-            self._lanes_of[uid].append(key)
-        return points
+            self._lanes.setdefault(key, {})[uid] = (low, high, *ports)
+            keys.append(key)
 
     def forget(self, uid: int) -> None:
         for key in self._lanes_of.pop(uid, ()):
-            self._lanes[key].pop(uid, None)
+            if (lane := self._lanes.get(key)) and lane.pop(uid, None) and not lane:
+                del self._lanes[key]
 
-    def _searched(self, ends: Ends) -> list[Point]:
+    def _searched(self, ends: Ends, tries: int) -> list[Point]:
         """Tries the cheapest plan. Whatever that runs into suggests two more: one past each side of it."""
         _, start, end = ends
         first, last = _stubs(start, end)
@@ -60,7 +63,7 @@ class Router:
         queue: list[tuple[float, int, Plan, list[Point]]] = []
         seen: set[Plan] = set()
         fallback: list[Point] = []
-        for _ in range(MOST_TRIES):
+        for _ in range(tries):
             for plan in plans:
                 if plan not in seen:
                     seen.add(plan)
@@ -94,17 +97,20 @@ class Router:
         lane = self._lanes.get(key, {})
         if len(lane) >= CROWDED_LANE and high - low > LONG:  # the trunk of a wide fan, which others have looked at
             return None
-        reach = grown(spanning(a, b), 2)
-        for box, uid in self._symbols.overlapping(reach):
-            at_port = uid in ends.uids and (holds(grown(box, 2), first) or holds(grown(box, 2), last))
-            if not at_port and (uid not in ends.uids or overlaps(grown(box, -1), spanning(a, b))):
+        span, name = spanning(a, b), None
+        for box, owners in self._taken.overlapping(grown(span, 2)):
+            if ends.uids[0] in owners or ends.uids[1] in owners:
+                if overlaps(grown(box, -1), span) and not _holds_stub(box, first, last):
+                    return box
+            elif next(iter(owners)) > 0:
                 return box
-        for box, _ in self._names.overlapping(reach):
-            if not holds(grown(box, 2), first) and not holds(grown(box, 2), last):
-                return box
+            elif name is None and not _holds_stub(box, first, last):
+                name = box
+        if name:
+            return name
         # Lines may share a lane only where they share a port.
-        for other_low, other_high, other in lane.values() if len(lane) < CROWDED_LANE else ():
-            if other_low + 1 < high and low + 1 < other_high and other.start != ends.start and other.end != ends.end:
+        for other_low, other_high, start, end in lane.values() if len(lane) < CROWDED_LANE else ():
+            if other_low + 1 < high and low + 1 < other_high and start != ends.start and end != ends.end:
                 at = a[1] if key[0] else a[0]
                 return (other_low, at, other_high, at) if key[0] else (at, other_low, at, other_high)
         return None
@@ -133,11 +139,16 @@ def through(start: Port, end: Port, bends: Sequence[Point]) -> list[Point]:
 def _stubs(start: Port, end: Port) -> tuple[Point, Point]:
     gap = (end.at[0] - start.at[0]) * start.outward[0] + (end.at[1] - start.at[1]) * start.outward[1]
     face_to_face = start.outward == (-end.outward[0], -end.outward[1]) and gap > 0
-    first, last = (
-        step(port.at, port.outward, min(STUB if port.outward[0] else TALL_STUB, gap / 2 if face_to_face else math.inf))
-        for port in (start, end)
-    )
-    return first, last
+    most = gap / 2 if face_to_face else math.inf
+    return _stub(start, most), _stub(end, most)
+
+
+def _stub(port: Port, most: float) -> Point:
+    return step(port.at, port.outward, min(STUB if port.outward[0] else TALL_STUB, most))
+
+
+def _holds_stub(box: Box, first: Point, last: Point) -> bool:
+    return holds(grown(box, 2), first) or holds(grown(box, 2), last)
 
 
 def _corners(first: Point, plan: Plan, last: Point) -> list[Point]:
@@ -167,5 +178,5 @@ def _cost(points: Sequence[Point], start: Port, end: Port) -> float:
 
 def _lane(a: Point, b: Point) -> tuple[tuple[bool, int], float, float]:
     level = a[1] == b[1]
-    along, across = (0, 1) if level else (1, 0)
-    return (level, round(a[across] / 6)), min(a[along], b[along]), max(a[along], b[along])
+    key, low, high = ((level, round(a[1] / 6)), a[0], b[0]) if level else ((level, round(a[0] / 6)), a[1], b[1])
+    return (key, low, high) if low < high else (key, high, low)

@@ -1,12 +1,13 @@
 """The flow sheet: the geometry of a whole model, kept up to date by looking only at what changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from flowyard.gui.canvas.sheet.figures import Figure, Line, ports
-from flowyard.gui.canvas.sheet.geometry import BoxIndex, Port, grown, holds, overlaps, spanning, step, union
+from flowyard.gui.canvas.sheet.geometry import BoxIndex, Port, grown, holds, overlaps, union
 from flowyard.gui.canvas.sheet.lettering import equation_of, place_name
 from flowyard.gui.canvas.sheet.routing import CLEARANCE, Ends, Router
 from flowyard.model.document.element import Connection, Element, Point
@@ -16,11 +17,12 @@ from flowyard.model.document.presentation import Note
 from flowyard.model.document.rate_elements import Conveyor
 from flowyard.model.editing.influences import influences
 from flowyard.model.editing.layout import laid_out
-from flowyard.model.editing.placing import Box, extent
+from flowyard.model.editing.placing import Box, centre, extent
 
-EXIT_LENGTH = 44.0  # kept free of names in front of each port in use
-MANY_CHANGES = 60  # beyond this, finding the lines that they disturb costs more than routing all
+PILE = 4  # so many symbols and names on one point
+MANY_CHANGES = 60  # beyond this, finding what each disturbs costs more than doing all around them again
 FRAME_TITLE_HEIGHT = 26.0
+Ports = dict[int, tuple[Port, Port]]  # by the uid of their connection
 
 
 class Visible(NamedTuple):
@@ -36,8 +38,8 @@ class Sheet:
         self.model = Model()
         self.figures: dict[int, Figure] = {}
         self.lines: dict[int, Line] = {}
-        self._symbols, self._names = BoxIndex(), BoxIndex()
-        self._router = Router(self._symbols, self._names)
+        self._taken = BoxIndex()  # by each symbol, under its element's uid, and each name, under the negative of that
+        self._router = Router(self._taken)
         self._visible: Visible | None = None
         self.show(model)
 
@@ -46,6 +48,8 @@ class Sheet:
         self._visible = None
         for cached in ("box", "influences", "has_states"):
             self.__dict__.pop(cached, None)
+        if by := self._common_shift():
+            self._shift(by)
         stale, disturbed = self._changes(before)
         for name in stale:
             disturbed += self._shape(self.model.by_name[name])
@@ -54,8 +58,10 @@ class Sheet:
         connections = [c for c in self.model.connections if c.source in stale or c.target in stale]
         new_ports = {c.uid: ports(self.model, c, self._figure(c.source), self._figure(c.target)) for c in connections}
         many = len(disturbed) > MANY_CHANGES
-        disturbed += self._letter(stale, disturbed, new_ports)
-        self._route(new_ports, [grown(box, CLEARANCE + 2) for box in disturbed], many)
+        is_piled = cache(self._is_piled)
+        disturbed += self._letter(stale, [union(disturbed)] if many else disturbed, new_ports, is_piled)
+        around = [union(disturbed)] if many else disturbed
+        self._route(new_ports, [grown(box, CLEARANCE + 2) for box in around], is_piled)
 
     @cached_property
     def box(self) -> Box:
@@ -87,8 +93,7 @@ class Sheet:
 
     def figure_at(self, point: Point, slack: float, names: bool = True) -> Figure | None:
         reach = grown((*point, *point), slack)
-        found = [uid for _, uid in self._symbols.overlapping(reach)]
-        found = found or [uid for _, uid in self._names.overlapping((*point, *point)) if names]
+        found = self._symbols_in(reach) or (self._names_in((*point, *point)) if names else ())
         figures = [self.figures[uid] for uid in found]
         return min(figures, key=lambda f: (not holds(f.box, point), bool(f.track), -f.element.uid), default=None)
 
@@ -122,17 +127,48 @@ class Sheet:
 
     def uids_in(self, box: Box) -> set[int]:
         """The elements that a box touches, and the notes that it encloses. With neither, the lines that it touches."""
-        uids = {uid for _, uid in self._symbols.overlapping(box)}
+        uids = self._symbols_in(box)
         uids |= {note.uid for note in self.model.notes if union([box, extent([note])]) == box}
         return uids or {
             uid for uid, line in self.lines.items() if overlaps(grown(line.box, 1), box) and line.crosses(box)
         }
 
     def is_free(self, box: Box) -> bool:
-        return not any(self._symbols.overlapping(box)) and not any(self._names.overlapping(box))
+        return not any(self._taken.overlapping(box))
+
+    def _symbols_in(self, box: Box) -> set[int]:
+        return {owner for owner in self._taken.owners(box) if owner > 0}
+
+    def _names_in(self, box: Box) -> set[int]:
+        return {-owner for owner in self._taken.owners(box) if owner < 0}
+
+    def _is_piled(self, uid: int) -> bool:
+        at = self.figures[uid].at
+        return sum(len(owners) for _, owners in islice(self._taken.overlapping((*at, *at)), PILE)) >= PILE
 
     def _figure(self, name: str) -> Figure:
         return self.figures[self.model.by_name[name].uid]
+
+    def _common_shift(self) -> Point | None:
+        """That by which most of a large sheet has moved."""
+        pairs = ((self.figures.get(element.uid), element) for element in self.model.elements)
+        moves = [(known.at, centre(element)) for known, element in pairs if known and known.element is not element]
+        if len(moves) <= MANY_CHANGES:
+            return None
+        [(by, count)] = Counter((round(b[0] - a[0], 2), round(b[1] - a[1], 2)) for a, b in moves).most_common(1)
+        return by if by != (0, 0) and 2 * count > len(self.figures) else None
+
+    def _shift(self, by: Point) -> None:
+        """Takes everything along as it is. What has in fact stayed behind then counts as having moved back."""
+        self._taken = BoxIndex()
+        self._router = Router(self._taken)
+        for uid, figure in self.figures.items():
+            figure.shift(by)
+            self._taken.put(uid, figure.boxes)
+            self._taken.put(-uid, [figure.name_box])
+        for uid, line in self.lines.items():
+            moved = self.lines[uid] = line.shifted(by)
+            self._router.take_lanes(uid, moved.ports, moved.points)
 
     def _changes(self, before: Model) -> tuple[dict[str, None], list[Box]]:
         """Drops what is gone. Gives the elements to shape again, in the model's order, and the places set free."""
@@ -141,8 +177,8 @@ class Sheet:
         for uid in self.figures.keys() - model.by_uid.keys():
             figure = self.figures.pop(uid)
             freed += [*figure.boxes, figure.name_box]
-            self._symbols.put(uid, [])
-            self._names.put(uid, [])
+            self._taken.remove(uid)
+            self._taken.remove(-uid)
         for uid in self.lines.keys() - model.by_uid.keys():
             connection = self.lines.pop(uid).connection
             self._router.forget(uid)
@@ -173,50 +209,55 @@ class Sheet:
             new.name_box = old.name_box
             if old.boxes == new.boxes:
                 return []
-        self._symbols.put(element.uid, new.boxes)
+        self._taken.put(element.uid, new.boxes)
         return [*(old.boxes if old else ()), *new.boxes]
 
-    def _letter(self, stale: Iterable[str], disturbed: Sequence[Box], new: dict[int, tuple[Port, Port]]) -> list[Box]:
+    def _letter(
+        self, stale: Iterable[str], disturbed: Sequence[Box], new: Ports, is_piled: Callable[[int], bool]
+    ) -> list[Box]:
         """Places names again. Gives the places that they left and took."""
         model, changed = self.model, []
         uids = dict.fromkeys(model.by_name[name].uid for name in stale)
-        uids.update((uid, None) for box in dict.fromkeys(disturbed) for _, uid in self._names.overlapping(box))
+        uids.update((uid, None) for box in disturbed for uid in sorted(self._names_in(box)))
         for uid in uids:
-            self._names.put(uid, [])
+            self._taken.remove(-uid)
         pulls: Counter[int] = Counter()  # a name goes above if its influences come mostly from below
         for pair in self.influences:
             for near, far in (pair, pair[::-1]):
                 if near in uids:
                     drop = self.figures[far].at[1] - self.figures[near].at[1]
                     pulls[near] += (drop > 40) - (drop < -40)
-        for figure in (self.figures[uid] for uid in uids):
+        for uid in uids:
+            figure = self.figures[uid]
             name, old = figure.element.name, figure.name_box
             used = {
                 (new.get(c.uid) or self.lines[c.uid].ports)[end]
                 for end, connections in enumerate((model.outgoing[name], model.incoming[name]))
                 for c in connections
             }
-            exits = [grown(spanning(port.at, step(port.at, port.outward, EXIT_LENGTH)), 4) for port in used]
-            place_name(figure, pulls[figure.element.uid] > 0, exits, self._symbols, self._names)
+            place_name(figure, pulls.get(uid, 0) > 0, used, self._taken, is_piled(uid))
+            self._taken.put(-uid, [figure.name_box])
             if figure.name_box != old:
                 changed += [old, figure.name_box]
         return changed
 
-    def _route(self, new: dict[int, tuple[Port, Port]], disturbed: Sequence[Box], everything: bool) -> None:
+    def _route(self, new: Ports, disturbed: Sequence[Box], is_piled: Callable[[int], bool]) -> None:
         around = union(disturbed) if disturbed else None
         todo = []
         for connection in self.model.connections:
             line = self.lines.get(connection.uid)
             if line is None or new.get(connection.uid, line.ports) != line.ports:
                 todo.append((connection, new[connection.uid]))
-            elif around and overlaps(line.box, around) and (everything or any(map(line.crosses, disturbed))):
+            elif around and overlaps(line.box, around) and any(map(line.crosses, disturbed)):
                 todo.append((connection, line.ports))
         for connection, _ in todo:
             self._router.forget(connection.uid)
         # Short lines have the first pick of the lanes.
         for connection, (start, end) in sorted(todo, key=lambda job: _reach(*job[1])):
             source, target = self.model.by_name[connection.source], self.model.by_name[connection.target]
-            points = self._router.route(connection.uid, Ends((source.uid, target.uid), start, end), connection.bends)
+            ends = Ends((source.uid, target.uid), start, end)
+            points = self._router.route(ends, connection.bends, any(map(is_piled, ends.uids)))
+            self._router.take_lanes(connection.uid, (start, end), points)
             piped = isinstance(source, Flow) or isinstance(target, Flow)
             self.lines[connection.uid] = Line(connection, (start, end), points, piped, not isinstance(target, Flow))
 
