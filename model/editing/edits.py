@@ -88,11 +88,14 @@ def without(model: Model, uids: Iterable[int]) -> Model:
         return None if text in lost else text
 
     parted = {frozenset((c.source, c.target)) for c in cut}
-    parted -= {frozenset((c.source, c.target)) for c in rest.connections} if parted else set()
-    after = rewritten(rest, keep)
+    ends = set().union(*parted)
+    parted -= {frozenset((c.source, c.target)) for c in rest.connections if c.source in ends}
+    after = rewritten(rest, keep, (Target, ElementName, CalendarName))
     rules = [_unrouted(rule, parted) for rule in after.rules]
-    after = replace(after, rules=[rule for rule in rules if acts(rule) or rule is model.by_uid[rule.uid]])
-    return with_parts(after, _mended(after, model, cut))
+    if not all(rule is model.by_uid[rule.uid] for rule in rules):
+        after = replace(after, rules=[rule for rule in rules if acts(rule) or rule is model.by_uid[rule.uid]])
+    mended = list(_mended(after, model, cut))
+    return with_parts(after, mended) if mended else after
 
 
 def spliced(model: Model, element: Element, connection: Connection) -> Model:
@@ -156,7 +159,7 @@ def _retargeted(model: Model, before: Model, start: Connection, end: Connection)
             return text
         return (end if text[len(label) + 1 :] in TARGET_KEYS else start).label + text[len(label) :]
 
-    return rewritten(model, follow)
+    return rewritten(model, follow, Target)
 
 
 def _branches(model: Model, element: Element) -> tuple[list[Connection], str]:

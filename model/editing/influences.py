@@ -1,6 +1,8 @@
 """Which elements the equations of others read."""
 
 from functools import cache, lru_cache
+from itertools import compress, repeat
+from operator import attrgetter
 
 from flowyard.model.document.element import Element
 from flowyard.model.document.model import Model
@@ -14,7 +16,7 @@ def influences(model: Model) -> list[tuple[Element, Element]]:
     equations = [(element, text) for element in model.elements for text in _equations(element)]
     for end, junction in (("source", "split"), ("target", "merge")):
         for key in (f"{junction}_priority", f"{junction}_fraction"):
-            weighed = [each for each in model.connections if isinstance(getattr(each, key), str)]
+            weighed = compress(model.connections, map(isinstance, map(attrgetter(key), model.connections), repeat(str)))
             equations += [(model.by_name[getattr(each, end)], getattr(each, key)) for each in weighed]
     by_folded = {_folded(element.name): element for element in model.elements} if equations else {}
     pairs = {

@@ -10,6 +10,7 @@ from flowyard.model.document.model import Model
 from flowyard.model.document.presentation import Note
 from flowyard.model.document.rate_elements import Conveyor
 from flowyard.model.document.targets import with_parts
+from flowyard.model.editing.altering import altered
 from flowyard.model.editing.grid import OVERHANG, Block, blocks
 from flowyard.model.editing.placing import COLUMN, ROW, extent, framed, is_placed, shifted
 
@@ -64,9 +65,9 @@ def _placed(model: Model, elements: Sequence[Element], origin: Point) -> Iterato
             at = (round(origin[0] + (x + column + nudge) * COLUMN, 2), origin[1] + (y + row) * ROW)
             if isinstance(element, Conveyor):
                 ends = [(round(at[0] + end * COLUMN, 2), at[1]) for end in (-OVERHANG, span - 1 + OVERHANG)]
-                yield replace(element, at=None, points=ends[::-1] if backward else ends)
+                yield altered(element, at=None, points=ends[::-1] if backward else ends)
             else:
-                yield replace(element, at=at)
+                yield altered(element, at=at)
         x, shelf = x + (width if block.continues else block.columns + 1), max(shelf, block.rows + 0.5)
 
 

@@ -8,6 +8,7 @@ from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.model import Model
 from flowyard.model.document.targets import with_parts
 from flowyard.model.document.values import CalendarName, ElementName, MaterialName, Name, Number, Target, Value, within
+from flowyard.model.editing.altering import altered
 from flowyard.model.editing.references import rewritten
 from flowyard.model.equations.text import folded, names_in, renamed_in
 from flowyard.model.errors import ModelError
@@ -66,7 +67,7 @@ def with_names(model: Model, names: Mapping[str, str]) -> Model:
             labels.setdefault(f"{source}>{target}", f"{names.get(source, source)}>{names.get(target, target)}")
     parts: list[Element | Connection] = [*model.elements, *model.connections]
     follow = _Follow(model, names, labels)
-    changed = [replace(part, name=names[part.name]) if part.name and part.name in names else part for part in parts]
+    changed = [altered(part, name=names[part.name]) if part.name and part.name in names else part for part in parts]
     changed = [rewritten(part, follow) for part in changed]
     # Elements and connections must change in one go, or the model between would not hold together.
     rest, count = rewritten(replace(model, elements=(), connections=()), follow), len(model.elements)

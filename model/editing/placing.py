@@ -1,8 +1,6 @@
 """Where parts are on the canvas, and moving them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
 
 from flowyard.model.document.element import Connection, Element, Point
 from flowyard.model.document.model import Model
@@ -10,12 +8,12 @@ from flowyard.model.document.presentation import Note
 from flowyard.model.document.rate_elements import Conveyor
 from flowyard.model.document.record import Part
 from flowyard.model.document.targets import with_parts
+from flowyard.model.editing.altering import AnyPart, altered
 
 COLUMN, ROW = 140.0, 120.0  # the room for one element with its name
 CLOSEST = 110.0  # that neighbours in a row stand without crowding
 BELT_WIDTH = 200.0  # of a belt that has no vertices of its own
 Box = tuple[float, float, float, float]  # left, top, right, bottom
-AnyPart = TypeVar("AnyPart", bound=Part)
 
 
 def is_placed(element: Element) -> bool:
@@ -57,20 +55,16 @@ def centre(part: Part) -> Point:
 
 
 def shifted(part: AnyPart, by: Point) -> AnyPart:
-    points = [(round(x + by[0], 2), round(y + by[1], 2)) for x, y in points_of(part)]
-    if not points or by == (0, 0):
+    if by == (0, 0) or not (points := points_of(part)):
         return part
-    return reshaped(part, points)
+    return reshaped(part, [(round(x + by[0], 2), round(y + by[1], 2)) for x, y in points])
 
 
 def reshaped(part: AnyPart, points: Sequence[Point]) -> AnyPart:
     """A part with other vertices or bends, or else with the first point as its place."""
-    values: dict[str, Any]
     if isinstance(part, Conveyor):
-        values = {"points": points, "at": None}
-    else:
-        values = {"bends": points} if isinstance(part, Connection) else {"at": points[0]}
-    return replace(part, **values)
+        return altered(part, points=points, at=None)
+    return altered(part, bends=points) if isinstance(part, Connection) else altered(part, at=points[0])
 
 
 def moved(model: Model, shifts: Mapping[int, Point]) -> Model:

@@ -1,10 +1,11 @@
 """Finding and rewriting the names that a model's parts use, by the declared types of their properties."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from operator import is_
+from typing import Any
 
-from flowyard.model.document.element import Connection, Element
+from flowyard.model.document.element import Element
+from flowyard.model.document.equation_elements import Flow
 from flowyard.model.document.model import AnyElement, Model
 from flowyard.model.document.rate_elements import Source, UnloadingBerth
 from flowyard.model.document.record import REQUIRED, Nested, Property, Record, properties
@@ -22,26 +23,26 @@ from flowyard.model.document.values import (
     Target,
     Value,
 )
-from flowyard.model.document.wiring import is_flow_end
+from flowyard.model.editing.altering import AnyRecord, altered
 
 REFERRING = (ElementName, MaterialName, CalendarName, Target, Number)  # a number's text is an equation
 Rewrite = Callable[[Value, str], str | None]
-AnyRecord = TypeVar("AnyRecord", bound=Record)
+Kinds = type[Value] | tuple[type[Value], ...]
 _GONE: Any = object()
 
 
-def rewritten(record: AnyRecord, rewrite: Rewrite, among: type[Value] = Value) -> AnyRecord:
+def rewritten(record: AnyRecord, rewrite: Rewrite, among: Kinds = Value) -> AnyRecord:
     """The record with each reference passed through `rewrite`. Whatever does not change stays the same object.
 
     Where `rewrite` gives None, the reference goes, and so does whatever means nothing without it.
-    `among` spares it the properties that cannot hold that kind of reference.
+    `among` spares it the properties that cannot hold those kinds of reference.
     """
-    changes = {}
+    changes, values = {}, record.__dict__
     for declared in _properties(type(record), among):
-        old = getattr(record, declared.name)
+        old = values[declared.name]
         if old is declared.default or type(old) is float:
             continue
-        new = _rewritten(declared.value, old, rewrite)
+        new = _rewritten(declared.value, old, rewrite, among)
         if new is _GONE:
             needed = declared.default is REQUIRED or isinstance(declared.value, ElementName)
             if needed and not isinstance(record, Element | Model):
@@ -49,7 +50,7 @@ def rewritten(record: AnyRecord, rewrite: Rewrite, among: type[Value] = Value) -
             new = declared.default
         if new is not old:
             changes[declared.name] = new
-    return replace(record, **changes) if changes else record
+    return altered(record, **changes) if changes else record
 
 
 def mentions(record: Record, kind: type[Value]) -> list[str]:
@@ -67,36 +68,35 @@ def mentions(record: Record, kind: type[Value]) -> list[str]:
 
 def materials_in(model: Model) -> list[str]:
     """Every material that a model uses or declares, in the order in which they appear."""
-    return list(dict.fromkeys([*_used_materials(model), *(material.name for material in model.materials)]))
+    return list(dict.fromkeys([*used_materials(model), *(material.name for material in model.materials)]))
 
 
-def _used_materials(model: Model) -> Iterator[str]:
+def used_materials(model: Model) -> Iterator[str]:
     for element in model.elements:
-        yield from mentions(element, MaterialName)
+        if _properties(type(element), MaterialName):
+            yield from mentions(element, MaterialName)
         if isinstance(element, Source | UnloadingBerth):  # their default mix counts too
             yield from element.mix
+    flows = {element.name: element for element in model.elements if isinstance(element, Flow)}
     for connection in model.connections:
-        yield from connection.recovery or ()
-        if _fills_tank_from_outside(model, connection):
-            yield from getattr(model.by_name[connection.source], "mix", ())
+        if connection.recovery:
+            yield from connection.recovery
+        if connection.source in flows and hasattr(model.by_name[connection.target], "contents"):
+            yield from flows[connection.source].mix
     for rule in model.rules:
         yield from mentions(rule, MaterialName)
 
 
-def _fills_tank_from_outside(model: Model, connection: Connection) -> bool:
-    return hasattr(model.by_name[connection.target], "contents") and is_flow_end(model, connection)
+_HOLDERS: dict[tuple[type, Kinds], list[Property]] = {}
 
 
-_HOLDERS: dict[tuple[type, type], list[Property]] = {}
+def _properties(kind: type[Record], among: Kinds) -> list[Property]:
+    if (found := _HOLDERS.get((kind, among))) is None:
+        found = _HOLDERS[kind, among] = [each for each in properties(kind).values() if _may_hold(each.value, among)]
+    return found
 
 
-def _properties(kind: type[Record], among: type[Value]) -> list[Property]:
-    if (kind, among) not in _HOLDERS:
-        _HOLDERS[kind, among] = [declared for declared in properties(kind).values() if _may_hold(declared.value, among)]
-    return _HOLDERS[kind, among]
-
-
-def _may_hold(value: Value, among: type[Value]) -> bool:
+def _may_hold(value: Value, among: Kinds) -> bool:
     """Points, tables and series hold only numbers, and may be long."""
     if isinstance(value, Nested):
         return bool(_properties(value.kind, among))
@@ -106,34 +106,36 @@ def _may_hold(value: Value, among: type[Value]) -> bool:
         return _may_hold(value.key, among) or _may_hold(value.item, among)
     if isinstance(value, REFERRING):
         return isinstance(value, among)
-    return isinstance(value, OneOrList | Setting | AnyElement)
+    if isinstance(value, OneOrList):
+        return isinstance(EQUATION, among)
+    return isinstance(value, Setting | AnyElement)
 
 
-def _rewritten(value: Value, old: Any, rewrite: Rewrite) -> Any:
+def _rewritten(value: Value, old: Any, rewrite: Rewrite, among: Kinds) -> Any:
     if isinstance(old, Record):
-        return rewritten(old, rewrite)
+        return rewritten(old, rewrite, among)
     if isinstance(old, str):
         value = EQUATION if isinstance(value, OneOrList | Setting) else value
         text = rewrite(value, old) if isinstance(value, REFERRING) else old
         return _GONE if text is None else old if text == old else text
     if isinstance(value, ListOf):
-        return _rewritten_list(value.item, old, rewrite)
+        return _rewritten_list(value.item, old, rewrite, among)
     if isinstance(value, MapOf):
-        return _rewritten_map(value, old, rewrite)
+        return _rewritten_map(value, old, rewrite, among)
     return old
 
 
-def _rewritten_list(item: Value, old: Sequence[Any], rewrite: Rewrite) -> Sequence[Any]:
-    new = [_rewritten(item, each, rewrite) for each in old]
-    return old if all(a is b for a, b in zip(old, new, strict=True)) else [each for each in new if each is not _GONE]
+def _rewritten_list(item: Value, old: Sequence[Any], rewrite: Rewrite, among: Kinds) -> Sequence[Any]:
+    new = [_rewritten(item, each, rewrite, among) for each in old]
+    return old if all(map(is_, old, new)) else [each for each in new if each is not _GONE]
 
 
-def _rewritten_map(value: MapOf, old: Mapping[str, Any], rewrite: Rewrite) -> Mapping[str, Any]:
+def _rewritten_map(value: MapOf, old: Mapping[str, Any], rewrite: Rewrite, among: Kinds) -> Mapping[str, Any]:
     new: dict[str, Any] = {}
     changed = False
     for key, item in old.items():
-        new_key = _rewritten(value.key, key, rewrite)
-        new_item = _rewritten(_item_type(value.item, key, item), item, rewrite)
+        new_key = _rewritten(value.key, key, rewrite, among)
+        new_item = _rewritten(_item_type(value.item, key, item), item, rewrite, among)
         changed = changed or new_key is not key or new_item is not item
         if new_key in new and isinstance(new_item, float):  # two materials became one
             new[new_key] += new_item

@@ -6,6 +6,7 @@ import pytest
 from flowyard.model.document.element import Connection
 from flowyard.model.document.targets import with_values
 from flowyard.model.editing import edits
+from flowyard.model.editing.altering import altered
 from flowyard.model.editing.fragments import fragment, pasted
 from flowyard.model.editing.references import materials_in
 from flowyard.model.errors import ModelError
@@ -138,3 +139,16 @@ def test_a_copy_refers_to_the_copies():
 
 def test_new_names_cannot_be_confused_in_equations():
     assert edits.new_element(sketch({"TANK": "tank", "tank_2": "tank"}), "tank").name == "Tank 3"
+
+
+@pytest.mark.parametrize("changes", [{"at": [1, 2]}, {"at": None}, {"name": "Bin", "contents": [{"ore": 1}]}])
+def test_altering_a_part_is_the_same_as_replacing(changes):
+    silo = plant().part("Silo")
+    assert vars(altered(silo, **changes)) == vars(replace(silo, **changes))
+
+
+def test_altering_refuses_what_replacing_does():
+    with pytest.raises(ModelError, match="Silo: at"):
+        altered(plant().part("Silo"), at=(1e12, 0))
+    with pytest.raises(ModelError, match="there is no element"):
+        altered(plant(), elements=())

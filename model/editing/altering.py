@@ -1,0 +1,39 @@
+"""New versions of records, for edits that make thousands at once."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from flowyard.model.document.record import Part, Record, properties
+from flowyard.model.errors import ModelError
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+AnyPart = TypeVar("AnyPart", bound=Part)
+
+
+def altered(record: AnyRecord, **changes: Any) -> AnyRecord:
+    """As `dataclasses.replace`, but it checks only the properties that change."""
+    kind = type(record)
+    if kind.__post_init__ is not Record.__post_init__:  # it has checks that span its properties
+        return replace(record, **changes)
+    new = _copy(record)
+    try:
+        for declared in properties(kind).values():
+            if declared.name in changes:
+                raw = changes[declared.name]
+                new.__dict__[declared.name] = raw if raw is declared.default else declared.value.read(raw)
+    except ModelError:
+        return replace(record, **changes)  # which says what is wrong in the record's own words
+    return new
+
+
+def duplicate(part: AnyPart) -> AnyPart:
+    """The same part under a new uid."""
+    new = _copy(part)
+    new.__dict__["uid"] = Part().uid
+    return new
+
+
+def _copy(record: AnyRecord) -> AnyRecord:
+    new = object.__new__(type(record))
+    new.__dict__.update(record.__dict__)
+    return new
