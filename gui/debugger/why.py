@@ -19,6 +19,7 @@ from flowyard.model.errors import ModelError
 from flowyard.model.results.explanation import Explanation
 from flowyard.model.results.words import Paragraph
 from flowyard.model.simulation import Simulation
+from flowyard.model.trace.changes import described
 
 if TYPE_CHECKING:
     from flowyard.gui.window import MainWindow
@@ -88,7 +89,7 @@ class WhyPanel(QWidget):
         """In a thread, as a large model takes a while to start."""
         answer: Explanation | str = ""
         try:
-            if self._start is None or self._start.model is not model:
+            if self._start is None or described(self._start.model, model)[0]:
                 self._start = Simulation(model, record=False)
             answer = _explained(uid, self._start)[0]
         except ModelError as error:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QTabBar
 from flowyard.gui.files import dialogs
 from flowyard.gui.run.session import RunState
 from flowyard.model.editing.naming import renamed
+from flowyard.model.simulation import Simulation
 from support import mouse
 from support.mouse import LEFT, NO_MODIFIER
 
@@ -80,6 +81,18 @@ def test_why_follows_the_selection_and_the_run_and_its_names_are_links(qtbot, pl
     canvas.setFocus()
     mouse.keys(canvas, "Escape")
     qtbot.waitUntil(lambda: not canvas.trail)
+
+
+def test_why_starts_no_new_run_for_an_element_that_has_only_moved(qtbot, plant, monkeypatch):
+    started, start = [], Simulation.__init__
+    monkeypatch.setattr(Simulation, "__init__", lambda *given, **more: started.append(1) or start(*given, **more))
+    mouse.click(plant.canvas, "Crusher")
+    qtbot.waitUntil(lambda: why(plant).startswith("Crusher runs"))
+    mouse.keys(plant.canvas, "Down")
+    assert plant.document.model.part("Crusher").at == (150, 10)
+    mouse.click(plant.canvas, "Feeder")
+    qtbot.waitUntil(lambda: why(plant).startswith("Feeder runs"))
+    assert len(started) == 1
 
 
 def test_why_keeps_names_as_text_and_says_when_the_model_cannot_run(qtbot, plant):
