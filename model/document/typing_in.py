@@ -10,6 +10,7 @@ from flowyard.model.document.model import Model, Run
 from flowyard.model.document.units import SECONDS, TIME_SYMBOLS, Unit
 from flowyard.model.document.values import (
     UNLIMITED,
+    UNLIMITED_WORD,
     Flag,
     ListOf,
     Moment,
@@ -120,7 +121,7 @@ class Notation:
         return ";" if self.decimal == "," else ","
 
     def show(self, value: Value, held: Any) -> str:
-        if held is None or held == UNLIMITED:
+        if held in (None, UNLIMITED) or (held == UNLIMITED_WORD and isinstance(value, Number) and value.limit):
             return ""
         if isinstance(held, bool):
             return "yes" if held else "no"
@@ -164,7 +165,7 @@ class Notation:
         return found.get(self.decimal, next(iter(found.values()), None))
 
     def _quantity(self, value: Number, text: str) -> float | str:
-        if value.limit and text.lower() in ("unlimited", "∞"):
+        if value.limit and text.lower() in (UNLIMITED_WORD, "∞"):
             return UNLIMITED
         digits, unit = split_unit(plain(text))
         number = self.number(digits)

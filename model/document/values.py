@@ -15,6 +15,7 @@ from flowyard.model.document.units import Unit, figure
 from flowyard.model.errors import ModelError, suggestion
 
 UNLIMITED = math.inf
+UNLIMITED_WORD = "unlimited"
 LARGEST = 1e300
 LONGEST_NAME = 10_000
 NUMBERS = float | int | Real  # asking about an abstract class is slow, so that comes last
@@ -39,6 +40,11 @@ def refused(wanted: str, raw: object) -> ModelError:
     return ModelError(f"must be {wanted}, not {reprlib.repr(raw)}.")
 
 
+def _built_in(raw: Any) -> Any:
+    """NumPy's numbers, truths and arrays as Python's own."""
+    return raw.tolist() if hasattr(raw, "tolist") else raw
+
+
 @contextmanager
 def within(place: str) -> Iterator[None]:
     """Says in which part of a value an error lies."""
@@ -58,7 +64,8 @@ class Number(Value):
     equation: bool = False  # may be the text of an equation
 
     def read(self, raw: object) -> float | str:
-        if self.limit and (raw is None or (isinstance(raw, float | str) and raw in (UNLIMITED, "unlimited"))):
+        raw = _built_in(raw)
+        if self.limit and (raw is None or (isinstance(raw, float | str) and raw in (UNLIMITED, UNLIMITED_WORD))):
             return UNLIMITED
         if self.equation and isinstance(raw, str):
             return Text().read(raw)
@@ -101,7 +108,7 @@ class Whole(Value):
 
 class Flag(Value):
     def read(self, raw: object) -> bool:
-        if not isinstance(raw, int | float) or raw not in (0, 1):
+        if not isinstance(_built_in(raw), int | float) or raw not in (0, 1):
             raise refused("true or false", raw)
         return bool(raw)
 
@@ -197,15 +204,15 @@ class TimeOfDay(Text):
 
 
 class Setting(Value):
-    """A value for some other property, which that property checks."""
+    """A value for some other property, which that property checks. None is its default, and no limit is a word."""
 
     def read(self, raw: object) -> object:
         if isinstance(raw, Mapping):
             return MapOf(Name(), Number()).read(raw)
-        if raw is None or isinstance(raw, bool):
+        if raw is None or isinstance(raw := _built_in(raw), bool):
             return raw
         value = (Text() if isinstance(raw, str) else Number(limit=True, equation=True)).read(raw)
-        return None if value == UNLIMITED else value
+        return UNLIMITED_WORD if value == UNLIMITED else value
 
     def write(self, value: Any) -> object:
         return MapOf(Name(), Number()).write(value) if isinstance(value, Mapping) else Number().write(value)
@@ -216,7 +223,7 @@ class Setting(Value):
 
 def is_equation(setting: object, kind: Value) -> bool:
     """Whether what a rule sets a property to has to be worked out when it fires."""
-    if isinstance(kind, Number) and kind.limit and setting == "unlimited":
+    if isinstance(kind, Number) and kind.limit and setting == UNLIMITED_WORD:
         return False
     return isinstance(setting, str) and isinstance(kind, Number | Flag)
 
@@ -301,7 +308,7 @@ class OneOrList(Value):
     many: ListOf
 
     def read(self, raw: object) -> Any:
-        return self._type_of(raw).read(raw)
+        return self._type_of(_built_in(raw)).read(raw)
 
     def write(self, value: Any) -> object:
         return self._type_of(value).write(value)

@@ -5,6 +5,7 @@ from typing import Final
 
 from flowyard.model.document.model import Run
 from flowyard.model.document.units import SECONDS
+from flowyard.model.document.values import UNLIMITED_WORD
 from flowyard.model.equations.draws import DRAWS
 from flowyard.model.equations.expression import MINUS_ONE, Choose, Compare, Expression, Held, combined, joined
 from flowyard.model.equations.functions import ANY_NUMBER, FUNCTIONS
@@ -94,6 +95,8 @@ class Builder:
                 return table
         if folded(name) in FUNCTIONS:
             raise fault(f"'{name}' is a function. Write {FUNCTIONS[folded(name)].signature}.", node)
+        if name == UNLIMITED_WORD:
+            raise fault("only a limit can be unlimited. Within an equation, write INF.", node)
         called = isinstance(node, Call)
         known = [f.signature.partition("(")[0] for f in FUNCTIONS.values() if called == bool(f.fewest)]
         raise fault(f"there is no {'function' if called else 'element'} '{name}'.{self.nearest(name, known)}", node)

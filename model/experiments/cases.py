@@ -10,7 +10,7 @@ from flowyard.model.document.experiment import Experiment
 from flowyard.model.document.model import Model
 from flowyard.model.document.targets import value_at, with_values
 from flowyard.model.document.units import figure
-from flowyard.model.document.values import Whole
+from flowyard.model.document.values import UNLIMITED, UNLIMITED_WORD, Whole
 from flowyard.model.errors import ModelError
 
 MAX_CASES = 100_000
@@ -25,9 +25,6 @@ class Case(NamedTuple):
 
     def applied(self, model: Model) -> Model:
         model = with_values(model, self.values)
-        for target in [target for target, value in self.values.items() if value is None]:
-            if isinstance(default := value_at(model, target), float) and math.isfinite(default):
-                raise ModelError(f"{target} cannot be unlimited. Give it a number.")
         if self.scale == 1:
             return model
         rules = [
@@ -51,7 +48,7 @@ AS_DRAWN = Case({}, "As drawn")
 
 def scaled(value: object, factor: float) -> object:
     """A number or an equation, multiplied."""
-    if isinstance(value, str):
+    if isinstance(value, str) and value != UNLIMITED_WORD:
         return f"({value}) * {figure(factor, 12)}"
     return float(f"{value * factor:.12g}") if isinstance(value, float) else value
 
@@ -81,22 +78,29 @@ def compared_cases(model: Model, experiment: Experiment) -> list[Case]:
     """Each scenario with every combination of the swept values. The first is what the others are compared with."""
     check_size(count_compared(experiment), experiment.replications)
     targets = [sweep.target for sweep in experiment.sweeps]
+    swept = []
     for sweep in experiment.sweeps:
         if targets.count(sweep.target) > 1:
             raise ModelError(f"{sweep.target} is varied twice. Give all of its values in one list.")
         if not sweep.values:
             raise ModelError(f"{sweep.target} has no values to try.")
-        for value in sweep.values:
-            with_values(model, {sweep.target: value})
-    for scenario in experiment.scenarios:
+        swept.append([_checked(model, {sweep.target: value})[sweep.target] for value in sweep.values])
+    variants = []
+    for variant in _variants(experiment):
         try:
-            with_values(model, scenario.set)
-            if swept := [target for target in targets if target in scenario.set]:
-                raise ModelError(f"it sets {swept[0]}, which is varied too. Do one or the other.")
+            variants.append(variant._replace(values=_checked(model, variant.values)))
+            if both := [target for target in targets if target in variant.values]:
+                raise ModelError(f"it sets {both[0]}, which is varied too. Do one or the other.")
         except ModelError as error:
-            raise ModelError(f"Scenario {scenario.name}: {error}", error.element, error.key) from None
+            raise ModelError(f"Scenario {variant.name}: {error}", error.element, error.key) from None
     return [
         Case({**variant.values, **dict(zip(targets, values, strict=True))}, variant.name)
-        for variant in _variants(experiment)
-        for values in itertools.product(*(sweep.values for sweep in experiment.sweeps))
+        for variant in variants
+        for values in itertools.product(*swept)
     ]
+
+
+def _checked(model: Model, values: Mapping[str, object]) -> dict[str, object]:
+    """The default of a limit is to have none, and the results call it that."""
+    changed = with_values(model, values)
+    return {key: UNLIMITED_WORD if value_at(changed, key) == UNLIMITED else value for key, value in values.items()}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flowyard.model.document.record import Record, properties
 from flowyard.model.document.units import Unit, figure
-from flowyard.model.document.values import Number
+from flowyard.model.document.values import UNLIMITED_WORD, Number
 from flowyard.model.experiments.labels import property_unit, setting_text, value_text
 from flowyard.model.experiments.measures import measure_unit
 from flowyard.model.experiments.summary import cautions, shown_order, verdict
@@ -100,7 +100,7 @@ def _case_cells(results: "Results", number: int) -> list[Cell]:
 def _cell(value: object) -> Cell:
     if isinstance(value, float):
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
-    return math.inf if value is None else value_text(value)
+    return math.inf if value == UNLIMITED_WORD else value_text(value)
 
 
 def _described(results: "Results", record: Record) -> str:

@@ -59,7 +59,7 @@ def value_text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, Mapping):
         return " + ".join(f"{value_text(part)} {name}" for name, part in value.items())
-    return "unlimited" if value is None else figure(value, 10) if isinstance(value, float) else str(value)
+    return "default" if value is None else figure(value, 10) if isinstance(value, float) else str(value)
 
 
 def setting_text(model: Model, target: str, value: object) -> str:

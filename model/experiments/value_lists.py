@@ -72,6 +72,8 @@ def _steps(text: str, first: float, last: float, step: float | None = None) -> l
     step = abs((last - first) / RANGE_STEPS if step is None else step)
     if first == last:
         return [first]
+    if not 0 < step < math.inf:
+        raise ModelError(f"'{text}' needs finite ends and a finite step above 0.")
     if not abs(last - first) < step * MAX_CASES:
         raise ModelError(f"'{text}' has more than the limit of {MAX_CASES:,} values. Use a larger step.")
     count = math.floor(abs(last - first) / step + 1e-9)

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from flowyard import Model, ModelError, Valve
-from flowyard.model.experiments.cases import Case
+from flowyard import ModelError
 from flowyard.model.experiments.estimates import estimate, paired_difference
 from flowyard.model.experiments.value_lists import read_values
 
@@ -49,14 +48,12 @@ def test_lists_of_values(text, values):
     assert read_values(text) == values
 
 
-@pytest.mark.parametrize("text", ["0 to 1e12 step 1", "0 to 1 step 0", "0 to nan"])
-def test_an_endless_range_is_refused(text):
+def test_an_endless_range_is_refused():
     with pytest.raises(ModelError, match="limit"):
-        read_values(text)
+        read_values("0 to 1e12 step 1")
 
 
-def test_only_a_limit_can_be_varied_to_unlimited():
-    model = Model(elements=[Valve("V", max_rate=1)])
-    assert Case({"V.max_rate": None}).applied(model).elements[0].max_rate == float("inf")
-    with pytest.raises(ModelError, match=r"V\.factor cannot be unlimited"):
-        Case({"V.factor": None}).applied(model)
+def test_a_range_needs_a_finite_step():
+    for text in ("0 to 1 step 0", "0 to nan", "0 to 10 step inf"):
+        with pytest.raises(ModelError, match="finite step"):
+            read_values(text)
