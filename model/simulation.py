@@ -1,6 +1,7 @@
 """One run of a model. The window, the command line and Python programs all drive this."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -35,6 +36,7 @@ from flowyard.model.problems import check_rule, faults
 from flowyard.model.results.balance import Balance, mass_balance
 from flowyard.model.results.bottlenecks import Bottleneck, bottlenecks
 from flowyard.model.results.explanation import Explanation, explain
+from flowyard.model.results.repeating import Course
 from flowyard.model.results.stops import Breakpoints
 from flowyard.model.results.summary import Summary, connection_figures, element_figures
 from flowyard.model.trace.changes import described
@@ -44,14 +46,22 @@ SLICE = 20_000  # instants between chances for Ctrl+C, which compiled code does 
 
 
 class Simulation:
-    """With `record=False` it keeps totals and statistics, but no trace, and ranks bottlenecks only with `rank`."""
+    """With `record=False` it keeps totals and statistics, but no trace, and ranks bottlenecks only with `rank`.
+
+    With `condense=False` the trace keeps every event, however much memory that takes.
+    """
 
     @collector_paused()
-    def __init__(self, model: Model, seed: int | None = None, record: bool = True, rank: bool = False) -> None:
+    def __init__(
+        self, model: Model, seed: int | None = None, record: bool = True, rank: bool = False, condense: bool = True
+    ) -> None:
         _require_runnable(model)
         self.model = model
         self.seed = model.run.seed if seed is None else replace(model.run, seed=seed).seed
         self.plant = Plant(model, bool(record))
+        if self.plant.log is not None and not condense:
+            self.plant.log.exact_chunks = sys.maxsize
+        self.course = Course(model) if record and condense else None  # None once it cannot be repeated
         made = assemble(self.plant, model)
         self.system = System(model, self.seed, self.plant)
         self.plant.formula, self.plant.settable = self.system.formula, self.system.settable
@@ -109,25 +119,9 @@ class Simulation:
 
     def set(self, target: str, value: object) -> None:
         """Changes a property now, as in `set("Belt.speed", 1)`. Rates follow when the run is next read or run."""
-        if target.startswith("run.") and "run" not in self.model.by_name:
-            self.edit(with_values(self.model, {target: value}))
-            return
-        part, key = self.model.resolve(target)
-        if key.partition(".")[0] in ("contents", "initial") and self.plant.clock.now > 0.0:
-            raise ModelError(f"{part.label}: {key} is what it starts with, and the run has begun.", part.label, key)
-        declared = properties(type(part)).get(key)
-        if declared is None or not declared.live or is_equation(value, declared.value):
-            self.edit(with_values(self.model, {target: value}))
-            self.system.release(part, key)
-            return
-        checked = self.controls.checked_change(target, value)
-        if key == "policy":  # the model's own decides which keys its connections may be given
-            self.edit(with_values(self.model, {target: value}))
-        else:
-            self._open_edit(lambda: (f"{target} set to {value}", part.uid))
-        checked.make()
-        if isinstance(part, EquationElement):
-            self.system.renew_initial_values()
+        course, was_settled = self.course, not self.plant.is_open
+        self._set(target, value)
+        self.course = course and course.then(self.plant.clock.now, was_settled, target, value)
 
     def edit(self, model: Model, by_name: bool = True) -> None:
         """Goes on from now with an edited model: values, elements and connections may all have changed.
@@ -252,6 +246,29 @@ class Simulation:
             return equation_readings.read_connection(self.system, part)
         return readings.read_wire(self.plant.wires[part.uid])
 
+    def _set(self, target: str, value: object) -> None:
+        if target.startswith("run.") and "run" not in self.model.by_name:
+            if target == "run.seed":
+                raise ModelError("The seed is fixed when a run is made: use Simulation(model, seed=1).", key="seed")
+            self.edit(with_values(self.model, {target: value}))
+            return
+        part, key = self.model.resolve(target)
+        if key.partition(".")[0] in ("contents", "initial") and self.plant.clock.now > 0.0:
+            raise ModelError(f"{part.label}: {key} is what it starts with, and the run has begun.", part.label, key)
+        declared = properties(type(part)).get(key)
+        if declared is None or not declared.live or is_equation(value, declared.value):
+            self.edit(with_values(self.model, {target: value}))
+            self.system.release(part, key)
+            return
+        checked = self.controls.checked_change(target, value)
+        if key == "policy":  # the model's own decides which keys its connections may be given
+            self.edit(with_values(self.model, {target: value}))
+        else:
+            self._open_edit(lambda: (f"{target} set to {value}", part.uid))
+        checked.make()
+        if isinstance(part, EquationElement):
+            self.system.renew_initial_values()
+
     def _perform(self, rule: Rule) -> None:
         check_rule(self.model, rule)
         store = self.model.part(next(iter(rule.add or rule.remove)))
@@ -260,7 +277,7 @@ class Simulation:
 
     def _open_edit(self, describe: Callable[[], tuple[str, int]]) -> None:
         """`describe` gives the words for the log, and the uid of the part that they are about."""
-        plant = self.plant
+        plant, self.course = self.plant, None
         plant.open_instant()
         if plant.log is None:
             plant.happened(EDIT, -1, 0.0)

@@ -1,10 +1,10 @@
 """What `Simulation.run` returns. NumPy is imported only when it is first read."""
 
 import os
-import warnings
 from typing import TYPE_CHECKING, Any
 
 from flowyard.model.errors import ModelError
+from flowyard.model.results.repeating import uncondensed
 
 if TYPE_CHECKING:
     from flowyard.model.files.tables import Table
@@ -33,10 +33,10 @@ class Results:
         """A row for each event and each saved step. By default it has every level, rate, speed and value."""
         from flowyard.model.trace.trace_table import chosen_table, whole_table
 
-        trace = self.trace
-        if trace.first:
-            warnings.warn("This run is so long that its early events have been condensed.", stacklevel=3)
-        return chosen_table(trace, targets, trace.model) if targets else whole_table(self.simulation, trace)
+        self.simulation.plant.settle()
+        whole = uncondensed(self.simulation)
+        trace = Results(whole).trace
+        return chosen_table(trace, targets, trace.model) if targets else whole_table(whole, trace)
 
     def to_csv(self, path: str | os.PathLike[str], *targets: str) -> None:
         from flowyard.model.files.tables import write_csv

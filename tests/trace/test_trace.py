@@ -155,8 +155,7 @@ def test_a_long_run_is_condensed_but_keeps_its_totals_and_peaks():
         assert trace.curve(rate).values.max() == whole.curve(rate).values.max()
     for level in [f"{element.name}.level" for element in exact.model.elements if element.kind in ("tank", "bunker")]:
         assert trace.curve(level).values.max() == exact.value(level.replace(".", ".greatest_"))
-    with pytest.warns(UserWarning, match="condensed"):
-        short.run().table()
+    assert list(short.run().table().rows) == list(exact.run().table().rows)
 
 
 def test_a_run_can_branch_from_its_condensed_past():

@@ -14,6 +14,7 @@ from flowyard.model.document.model import Model
 from flowyard.model.document.targets import with_values
 from flowyard.model.errors import ModelError
 from flowyard.model.experiments.value_lists import read_values, split_setting, with_settings
+from flowyard.model.files.atomic import require_folder
 from flowyard.model.files.storage import load
 
 if TYPE_CHECKING:
@@ -56,8 +57,7 @@ def run(arguments: Namespace) -> int:
     model = _model(arguments)
     experiment = _experiment(model, arguments)
     for path in filter(None, (arguments.csv, arguments.xlsx, arguments.html)):
-        if not Path(path).parent.is_dir():
-            raise ModelError(f"Cannot write {path}: there is no such folder.")
+        require_folder(path)
     cancel = Event()
     results = _run_with_progress(model, experiment, arguments, cancel)
     try:

@@ -13,9 +13,11 @@ def run(arguments: argparse.Namespace) -> int:
     from PySide6.QtGui import QGuiApplication
 
     from flowyard.gui.canvas.export import export, format_of
+    from flowyard.model.files.atomic import require_folder
     from flowyard.model.files.storage import load
 
     format_of(arguments.picture)  # refused before a long run, rather than after it
+    require_folder(arguments.picture)
     model, frame = load(arguments.model), None
     if arguments.at is not None:
         from flowyard.model.simulation import Simulation

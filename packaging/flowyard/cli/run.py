@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import sys
 import time
 from collections.abc import Iterator
 
@@ -11,6 +10,7 @@ from flowyard.model.document.targets import with_values
 from flowyard.model.document.units import Unit
 from flowyard.model.experiments.value_lists import with_settings
 from flowyard.model.fields import STATES
+from flowyard.model.files.atomic import require_folder
 from flowyard.model.files.storage import load
 from flowyard.model.results.summary import balance_figures, bottleneck_figures
 from flowyard.model.simulation import SLICE, Simulation
@@ -39,11 +39,11 @@ def run(arguments: argparse.Namespace) -> int:
     model = with_settings(load(arguments.model), arguments.set)
     if arguments.until is not None:
         model = with_values(model, {"run.stop": arguments.until})
-    simulation = Simulation(model, seed=arguments.seed, record=arguments.csv is not None, rank=not arguments.json)
-    if simulation.plant.log is not None:
-        simulation.plant.log.exact_chunks = sys.maxsize  # the file is to have every event
+    if record := arguments.csv is not None:
+        require_folder(arguments.csv)
+    simulation = Simulation(model, seed=arguments.seed, record=record, rank=not arguments.json, condense=False)
     _run_with_progress(simulation)
-    if arguments.csv is not None:
+    if record:
         simulation.run().to_csv(arguments.csv)
     print(json.dumps(_finite(simulation.snapshot()), indent=2) if arguments.json else "\n\n".join(_report(simulation)))
     return 0
