@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy
 import pytest
 
 import flowyard
@@ -17,6 +18,7 @@ from flowyard import (
     Sink,
     Source,
     Tank,
+    Valve,
     When,
     chain,
 )
@@ -188,3 +190,29 @@ def test_a_part_of_another_kind_is_new_despite_its_name(sim):
 
 def test_every_public_name_can_be_reached():
     assert all(getattr(flowyard, name) for name in (*flowyard.__all__, *flowyard._ON_FIRST_USE))
+
+
+def test_a_renamed_copy_of_a_part_is_a_part_of_its_own():
+    first = Valve("First", max_rate=5)
+    line = [Source("In"), first, Tank("Silo"), replace(first, name="Second", max_rate=2), Sink("Out")]
+    rule = Rule(When(time=1), add={"Silo": {"ore": 1}})
+    sim = Simulation(Model(run=Run(stop=10), elements=line, connections=chain(*line), rules=[rule, rule]))
+    sim.run_until(5)
+    sim.disconnect("Second", "Out")
+    sim.add(replace(first, name="Third", max_rate=1), *chain("Second", "Third", "Out"))
+    results = sim.run()
+    assert [results[f"{name}.total_in"].values[-1] for name in ("First", "Second", "Third")] == [50, 15, 5]
+    assert sim.mass_balance()["ore"].added == 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_values_may_come_from_numpy():
+    assert Valve("V", max_rate=numpy.float32(1.5), open=numpy.False_) == Valve("V", max_rate=1.5, open=False)
+    assert Valve("V", max_rate=numpy.float32("inf")) == Valve("V")
+    assert flowyard.SlatConveyor("C", initial=numpy.array([1, 2])).initial == (1, 2)
+    assert flowyard.Sweep("V.open", numpy.array([True, False])).values == (True, False)
+
+
+def test_the_seed_of_a_run_cannot_be_set():
+    with pytest.raises(ModelError, match="seed is fixed"):
+        Simulation(model()).set("run.seed", 1)

@@ -1,7 +1,7 @@
 """The whole model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from flowyard.model.document.equation_elements import EQUATION_KINDS
 from flowyard.model.document.experiment import Experiment
 from flowyard.model.document.presentation import Note, Plot
 from flowyard.model.document.rate_elements import RATE_KINDS
-from flowyard.model.document.record import REQUIRED, Nested, Part, Record, prop
+from flowyard.model.document.record import REQUIRED, Nested, Part, Record, new_uid, prop
 from flowyard.model.document.units import SECONDS, Unit, figure
 from flowyard.model.document.values import (
     PERIOD,
@@ -113,6 +113,7 @@ class Model(Record):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._tell_copies_apart()
         taken: set[str] = set()
         for name in [*(e.name for e in self.elements), *(c.name for c in self.connections if c.name)]:
             if name in taken:
@@ -128,6 +129,21 @@ class Model(Record):
         self.__dict__["connections"] = tuple(
             without_implied(c, self.by_name[c.source], self.by_name[c.target]) for c in self.connections
         )
+
+    def _tell_copies_apart(self) -> None:
+        """`replace` keeps a part's uid. Where the original is in the model too, the later of them is a new part."""
+        lists = self.part_lists()
+        if len({part.uid for parts in lists.values() for part in parts}) == sum(map(len, lists.values())):
+            return
+        seen: set[int] = set()
+        for name, parts in lists.items():
+            distinct = []
+            for part in parts:
+                while part.uid in seen:  # more than once, if parts have come from another process
+                    part = replace(part, uid=new_uid())
+                seen.add(part.uid)
+                distinct.append(part)
+            self.__dict__[name] = tuple(distinct)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leaves the look-up tables behind when the model goes to another process."""

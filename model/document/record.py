@@ -9,6 +9,7 @@ from flowyard.model.document.values import Schema, Value, refused
 from flowyard.model.errors import ModelError, suggestion
 
 REQUIRED: Any = object()
+new_uid = itertools.count(1).__next__
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Record:
 class Part(Record):
     """A record that keeps its identity through edits, renaming included. The `uid` is never saved."""
 
-    uid: int = field(default_factory=itertools.count(1).__next__, compare=False, repr=False, kw_only=True)
+    uid: int = field(default_factory=new_uid, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)

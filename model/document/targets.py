@@ -29,11 +29,13 @@ def value_at(model: Model, target: str) -> Any:
 
 def with_values(model: Model, values: Mapping[str, object]) -> Model:
     """The model with properties changed. Items of a list count from 1."""
+    changed: dict[int, Any] = {}  # by the id of the original
     for target, value in values.items():
         holder, path = _start(model, target)
-        changed = _changed(holder, path, value, holder.label or "run")
-        model = with_parts(model, [changed]) if isinstance(changed, Part) else replace(model, run=changed)
-    return model
+        changed[id(holder)] = _changed(changed.get(id(holder), holder), path, value, holder.label or "run")
+    if run := changed.pop(id(model.run), None):
+        model = replace(model, run=run)
+    return with_parts(model, changed.values()) if changed else model
 
 
 def with_parts(model: Model, parts: Iterable[Part]) -> Model:
