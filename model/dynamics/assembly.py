@@ -171,11 +171,8 @@ class Assembly:
     def _room(self, transport: Transport) -> Room | None:
         element, conveyor = self.model.by_name[transport.owner], transport.conveyor
         assert isinstance(element, declared.SlatConveyor)
-        if [self.scope.source(element, key) for key in ("capacity", "inflow_limit", "arrest")] == [
-            math.inf,
-            math.inf,
-            0,
-        ]:
+        given = [self.scope.source(element, key) for key in ("capacity", "inflow_limit", "arrest")]
+        if given == [math.inf, math.inf, 0]:
             self.scope.dials.pop((element.uid, "arrest"))  # turning it would call for a room
             return None
         room = self.scope.add(Room(transport), f"{element.uid} room")

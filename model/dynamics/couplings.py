@@ -165,8 +165,9 @@ class Couplings:
         """Just before the totals of flows and stores go back to 0."""
         for watch in self.watches.values():
             watch.counted -= watch.passed()
+        stirring = set(self.stirring)
         for bridge in self.bridges:
-            if bridge.unit not in self.stirring:
+            if bridge.unit not in stirring:
                 bridge.unit.collect()
 
 

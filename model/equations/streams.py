@@ -47,8 +47,10 @@ class Stream:
                 return d * v
 
     def beta(self, a: float, b: float) -> float:
-        x = self.gamma(a)
-        return x / (x + self.gamma(b))
+        x, y = self.gamma(a), self.gamma(b)
+        if x + y == 0.0:  # with tiny shapes, nearly all of the distribution lies at its ends
+            return float(self.uniform() < a / (a + b))
+        return x / (x + y)
 
     def binomial(self, trials: float, chance: float) -> float:
         """Many trials are halved at their median, so the work grows with their logarithm."""

@@ -56,3 +56,7 @@ def test_a_distribution_has_its_mean_and_deviation(equation, mean, deviation):
 def test_impossible_parameters_are_named(equation):
     with pytest.raises(ModelError, match=equation.partition("(")[0] + ".* needs"):
         sample(equation, 1)
+
+
+def test_beta_with_tiny_shapes_lies_at_its_ends():
+    assert statistics.fmean(sample("BETA(0.0001, 0.0003)", COUNT)) == pytest.approx(0.25, abs=0.03)
