@@ -1,8 +1,12 @@
 """New versions of records, for edits that make thousands at once."""
 
+import copy
+from collections.abc import Iterable
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, TypeVar
 
+from flowyard.model.document.model import Model
 from flowyard.model.document.record import Part, Record, properties
 from flowyard.model.errors import ModelError
 
@@ -23,6 +27,15 @@ def altered(record: AnyRecord, **changes: Any) -> AnyRecord:
                 new.__dict__[declared.name] = raw if raw is declared.default else declared.value.read(raw)
     except ModelError:
         return replace(record, **changes)  # which says what is wrong in the record's own words
+    return new
+
+
+def redrawn(model: Model, parts: Iterable[Part]) -> Model:
+    """As `with_parts`, for parts that differ only in where they are drawn, so that the model needs no checks."""
+    by_uid, new = {part.uid: part for part in parts}, copy.copy(model)
+    for name, items in model.part_lists().items():
+        if not by_uid.keys().isdisjoint(map(attrgetter("uid"), items)):
+            new.__dict__[name] = tuple([by_uid.get(part.uid, part) for part in items])
     return new
 
 

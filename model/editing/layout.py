@@ -9,8 +9,7 @@ from flowyard.model.document.element import Element, Point
 from flowyard.model.document.model import Model
 from flowyard.model.document.presentation import Note
 from flowyard.model.document.rate_elements import Conveyor
-from flowyard.model.document.targets import with_parts
-from flowyard.model.editing.altering import altered
+from flowyard.model.editing.altering import altered, redrawn
 from flowyard.model.editing.grid import OVERHANG, Block, blocks
 from flowyard.model.editing.placing import COLUMN, ROW, extent, framed, is_placed, shifted
 
@@ -27,13 +26,13 @@ def laid_out(model: Model) -> Model:
         return model
     placed = [*(element for element in model.elements if is_placed(element)), *model.notes]
     left, _, _, bottom = extent(placed)
-    return with_parts(model, _placed(model, loose, (left, round(bottom + ROW, -1)) if placed else (0.0, 0.0)))
+    return redrawn(model, _placed(model, loose, (left, round(bottom + ROW, -1)) if placed else (0.0, 0.0)))
 
 
 def tidy(model: Model) -> Model:
     """Lays everything out afresh. Frames close around what they held, and other notes go above."""
     straight = [replace(connection, bends=()) for connection in model.connections if connection.bends]
-    after = with_parts(model, [*_placed(model, model.elements, (0.0, 0.0)), *straight])
+    after = redrawn(model, [*_placed(model, model.elements, (0.0, 0.0)), *straight])
     notes, x = [], -COLUMN / 2
     for note in model.notes:
         held = [after.by_uid[p.uid] for p in framed(model, note) if isinstance(p, Element)] if note.frame else []
@@ -42,7 +41,7 @@ def tidy(model: Model) -> Model:
         else:
             notes.append(shifted(note, (x - note.at[0], -ROW - note.size[1] - note.at[1])))
             x += note.size[0] + 20
-    return with_parts(after, notes)
+    return redrawn(after, notes)
 
 
 def around(frame: Note, parts: Sequence[object]) -> Note:

@@ -7,8 +7,7 @@ from flowyard.model.document.model import Model
 from flowyard.model.document.presentation import Note
 from flowyard.model.document.rate_elements import Conveyor
 from flowyard.model.document.record import Part
-from flowyard.model.document.targets import with_parts
-from flowyard.model.editing.altering import AnyPart, altered
+from flowyard.model.editing.altering import AnyPart, altered, redrawn
 
 COLUMN, ROW = 140.0, 120.0  # the room for one element with its name
 CLOSEST = 110.0  # that neighbours in a row stand without crowding
@@ -75,7 +74,7 @@ def moved(model: Model, shifts: Mapping[int, Point]) -> Model:
             first, second = (shifts.get(model.by_name[end].uid) for end in (connection.source, connection.target))
             if first is not None and first == second:
                 parts.append(shifted(connection, first))  # type: ignore[arg-type]
-    return with_parts(model, parts)
+    return redrawn(model, parts)
 
 
 def with_room(model: Model, element: Element, connection: Connection) -> Model:

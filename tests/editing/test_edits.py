@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from flowyard.model.document.element import Connection
-from flowyard.model.document.targets import with_values
-from flowyard.model.editing import edits
+from flowyard.model.document.targets import with_parts, with_values
+from flowyard.model.editing import edits, placing
 from flowyard.model.editing.altering import altered
 from flowyard.model.editing.fragments import fragment, pasted
 from flowyard.model.editing.references import materials_in
@@ -145,6 +145,14 @@ def test_new_names_cannot_be_confused_in_equations():
 def test_altering_a_part_is_the_same_as_replacing(changes):
     silo = plant().part("Silo")
     assert vars(altered(silo, **changes)) == vars(replace(silo, **changes))
+
+
+def test_a_moved_model_looks_its_parts_up_afresh():
+    model = plant()
+    silo = model.part("Silo")
+    moved = placing.moved(model, {silo.uid: (10, 20)})
+    assert moved == with_parts(model, [placing.shifted(silo, (10, 20))]) != model
+    assert moved.part("Silo") is moved.by_uid[silo.uid] is moved.by_name["Silo"] is not silo
 
 
 def test_altering_refuses_what_replacing_does():

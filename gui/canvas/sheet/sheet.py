@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import islice
-from typing import NamedTuple
+from operator import is_not
+from typing import NamedTuple, TypeVar
 
 from flowyard.gui.canvas.sheet.figures import Figure, Line, ports
 from flowyard.gui.canvas.sheet.geometry import BoxIndex, Port, grown, holds, overlaps, union
@@ -22,6 +23,7 @@ from flowyard.model.editing.placing import Box, centre, extent
 PILE = 4  # so many symbols and names on one point
 MANY_CHANGES = 60  # beyond this, finding what each disturbs costs more than doing all around them again
 FRAME_TITLE_HEIGHT = 26.0
+Drawn = TypeVar("Drawn", Figure, Line)
 Ports = dict[int, tuple[Port, Port]]  # by the uid of their connection
 
 
@@ -36,10 +38,6 @@ class Sheet:
 
     def __init__(self, model: Model) -> None:
         self.model = Model()
-        self.figures: dict[int, Figure] = {}
-        self.lines: dict[int, Line] = {}
-        self._taken = BoxIndex()  # by each symbol, under its element's uid, and each name, under the negative of that
-        self._router = Router(self._taken)
         self._visible: Visible | None = None
         self.show(model)
 
@@ -48,17 +46,20 @@ class Sheet:
         self._visible = None
         for cached in ("box", "influences", "has_states"):
             self.__dict__.pop(cached, None)
-        if by := self._common_shift():
+        if not any(element.uid in before.by_uid for element in model.elements):
+            self.figures: dict[int, Figure] = {}
+            self.lines: dict[int, Line] = {}
+            self._free_all()
+        elif by := self._common_shift(before):
             self._shift(by)
         stale, disturbed = self._changes(before)
         for name in stale:
             disturbed += self._shape(self.model.by_name[name])
-        if self.figures and not stale and not disturbed:
+        if not stale and not disturbed:
             return
         connections = [c for c in self.model.connections if c.source in stale or c.target in stale]
         new_ports = {c.uid: ports(self.model, c, self._figure(c.source), self._figure(c.target)) for c in connections}
-        many = len(disturbed) > MANY_CHANGES
-        is_piled = cache(self._is_piled)
+        many, is_piled = len(disturbed) > MANY_CHANGES, cache(self._is_piled)
         disturbed += self._letter(stale, [union(disturbed)] if many else disturbed, new_ports, is_piled)
         around = [union(disturbed)] if many else disturbed
         self._route(new_ports, [grown(box, CLEARANCE + 2) for box in around], is_piled)
@@ -86,9 +87,8 @@ class Sheet:
 
     def visible(self, box: Box) -> Visible:
         if self._visible is None or self._visible.box != box:
-            wide, near = grown(box, 200), grown(box, 60)
-            figures = [figure for figure in self.figures.values() if overlaps(figure.box, wide)]
-            self._visible = Visible(box, figures, [line for line in self.lines.values() if overlaps(line.box, near)])
+            figures, lines = self.figures.values(), self.lines.values()
+            self._visible = Visible(box, _within(figures, grown(box, 200)), _within(lines, grown(box, 60)))
         return self._visible
 
     def figure_at(self, point: Point, slack: float, names: bool = True) -> Figure | None:
@@ -149,19 +149,22 @@ class Sheet:
     def _figure(self, name: str) -> Figure:
         return self.figures[self.model.by_name[name].uid]
 
-    def _common_shift(self) -> Point | None:
+    def _free_all(self) -> None:
+        self._taken = BoxIndex()  # by each symbol, under its element's uid, and each name, under the negative of that
+        self._router = Router(self._taken)
+
+    def _common_shift(self, before: Model) -> Point | None:
         """That by which most of a large sheet has moved."""
-        pairs = ((self.figures.get(element.uid), element) for element in self.model.elements)
-        moves = [(known.at, centre(element)) for known, element in pairs if known and known.element is not element]
-        if len(moves) <= MANY_CHANGES:
+        if sum(map(is_not, before.elements, self.model.elements)) <= MANY_CHANGES:
             return None
+        figures = self.figures
+        moves = [(figures[each.uid].at, centre(each)) for each in self.model.elements if each.uid in figures]
         [(by, count)] = Counter((round(b[0] - a[0], 2), round(b[1] - a[1], 2)) for a, b in moves).most_common(1)
         return by if by != (0, 0) and 2 * count > len(self.figures) else None
 
     def _shift(self, by: Point) -> None:
         """Takes everything along as it is. What has in fact stayed behind then counts as having moved back."""
-        self._taken = BoxIndex()
-        self._router = Router(self._taken)
+        self._free_all()
         for uid, figure in self.figures.items():
             figure.shift(by)
             self._taken.put(uid, figure.boxes)
@@ -242,16 +245,13 @@ class Sheet:
         return changed
 
     def _route(self, new: Ports, disturbed: Sequence[Box], is_piled: Callable[[int], bool]) -> None:
-        around = union(disturbed) if disturbed else None
-        todo = []
-        for connection in self.model.connections:
-            line = self.lines.get(connection.uid)
-            if line is None or new.get(connection.uid, line.ports) != line.ports:
-                todo.append((connection, new[connection.uid]))
-            elif around and overlaps(line.box, around) and any(map(line.crosses, disturbed)):
-                todo.append((connection, line.ports))
-        for connection, _ in todo:
-            self._router.forget(connection.uid)
+        near = _within(self.lines.values(), union(disturbed)) if disturbed else []
+        crossed = {line.connection.uid: line.ports for line in near if any(map(line.crosses, disturbed))}
+        moved = {uid: ends for uid, ends in new.items() if uid not in self.lines or ends != self.lines[uid].ports}
+        wanted = crossed | moved
+        todo = [(c, wanted[c.uid]) for c in self.model.connections if c.uid in wanted]
+        for uid in wanted:
+            self._router.forget(uid)
         # Short lines have the first pick of the lanes.
         for connection, (start, end) in sorted(todo, key=lambda job: _reach(*job[1])):
             source, target = self.model.by_name[connection.source], self.model.by_name[connection.target]
@@ -260,6 +260,11 @@ class Sheet:
             self._router.take_lanes(connection.uid, (start, end), points)
             piped = isinstance(source, Flow) or isinstance(target, Flow)
             self.lines[connection.uid] = Line(connection, (start, end), points, piped, not isinstance(target, Flow))
+
+
+def _within(parts: Iterable[Drawn], box: Box) -> list[Drawn]:
+    left, top, right, bottom = box  # `overlaps`, without a call for each of thousands
+    return [part for part in parts if (b := part.box)[1] < bottom and top < b[3] and b[0] < right and left < b[2]]
 
 
 def _place(element: Element) -> tuple[object, ...]:
