@@ -1,9 +1,12 @@
 """The values of the equation elements at each saved step."""
 
+import os
+import sys
 import tempfile
 import threading
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import IO, Final, NamedTuple, final
 
 from librt.vecs import vec
@@ -14,6 +17,7 @@ from flowyard.model.errors import ModelError
 
 BLOCK: Final = 1 << 15  # numbers. A file takes whole, aligned blocks much faster than other pieces.
 IN_MEMORY: Final = 1 << 17  # numbers; more go to a temporary file
+RESERVED: Final = 1 << 20  # numbers at a time
 MOST_NUMBERS: Final = 1 << 29  # 4 GiB
 
 
@@ -93,6 +97,7 @@ class Table:
         buffer = self.buffer
         try:
             with self.lock:
+                self._reserve()
                 self._file().seek(8 * self.flushed)
                 self._file().write(memoryview(buffer)[: int(count)].cast("B"))
                 self._file().flush()
@@ -103,6 +108,12 @@ class Table:
         self.buffered -= count
         for index in range(self.buffered):
             buffer[index] = buffer[count + index]
+
+    def _reserve(self) -> None:
+        """Room that is taken ahead spares the file system some of its work, where it can be had."""
+        if sys.platform == "linux" and self.flushed and self.flushed % RESERVED == 0:
+            with suppress(OSError):
+                os.posix_fallocate(self._file().fileno(), 8 * self.flushed, 8 * RESERVED)
 
     def _file(self) -> IO[bytes]:
         if self.file is None:
