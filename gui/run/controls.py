@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QToolBar, QToolButton
 
 from flowyard.gui import theme
 from flowyard.gui.run.clock import date_text, pace_text, time_text
+from flowyard.gui.run.right_of_way import RightOfWay
 from flowyard.gui.run.session import RunState
 from flowyard.gui.run.sliders import SpeedSlider, TimeSlider
 from flowyard.gui.widgets.icons import SIDE, icon
@@ -36,6 +37,7 @@ class RunControls(QToolBar):
         self._add_commands()
         self._add_widgets()
         window.addToolBar(self)
+        RightOfWay(window)
         session = self._session
         session.frame_changed.connect(window.canvas.show_frame)
         session.frame_changed.connect(self._show_time)

@@ -161,6 +161,11 @@ class Session(QObject):
             worker.order(lambda history: post(worker, partial(callback, function(history.simulation))), LOOK)
         return worker is not None
 
+    def hold(self, is_held: bool) -> None:
+        """Keeps the run from competing with the window for a moment."""
+        if self._worker:
+            self._worker.hold(is_held)
+
     def _ready(self) -> Worker | None:
         """The worker, unless the model must be mended first."""
         if self.is_behind and self.error:

@@ -58,6 +58,8 @@ class Worker(threading.Thread):
         self._orders: deque[tuple[Task, str]] = deque()
         self._orders_done = 0
         self._signal = threading.Condition()
+        self._is_let_go = threading.Event()
+        self._is_let_go.set()
         self._is_running = self._is_stopped = self._is_drawing = self._has_news = False
         self._is_refusing = False  # to go on, until the model is mended
         self._due_at = self._reported_at = self._drawn_at = self._paced_at = time.perf_counter()
@@ -101,7 +103,15 @@ class Worker(threading.Thread):
             self._is_drawing, self._drawn_at = False, time.perf_counter()
             self._signal.notify()
 
+    def hold(self, is_held: bool) -> None:
+        """Has it wait after this slice, until it is let go or LONGEST_DRAWING has passed."""
+        if is_held:
+            self._is_let_go.clear()
+        else:
+            self._is_let_go.set()
+
     def stop(self) -> None:
+        self.hold(False)
         with self._signal:
             self._is_stopped = True
             self._signal.notify()
@@ -129,13 +139,16 @@ class Worker(threading.Thread):
     def _breathe(self) -> bool:
         """Lets the window's thread in. Returns whether to stop."""
         time.sleep(0)
+        if not self._is_let_go.is_set():
+            self._is_let_go.wait(LONGEST_DRAWING)
+            self._is_let_go.set()
         return self._is_stopped
 
     def _turn(self, history: History) -> None:
         try:
             if order := self._next_order():
                 self._carry_out(history, *order)
-            elif self._is_moving() and not self._is_held():
+            elif self._is_moving() and not self._waits_for_drawing():
                 self._run_on(history)
         except ModelError as error:
             self._is_running, self._has_news = False, True
@@ -146,7 +159,7 @@ class Worker(threading.Thread):
     def _next_order(self) -> tuple[Task, str] | None:
         with self._signal:
             if not (self._orders or self._is_stopped):
-                if self._is_held():
+                if self._waits_for_drawing():
                     self._signal.wait(LONGEST_DRAWING)
                 elif not self._is_moving() and (self._is_drawing or not self._has_news):
                     self._signal.wait()
@@ -161,7 +174,7 @@ class Worker(threading.Thread):
     def _is_moving(self) -> bool:
         return self._is_running and not self._is_refusing
 
-    def _is_held(self) -> bool:
+    def _waits_for_drawing(self) -> bool:
         return self._is_drawing and time.perf_counter() - self._reported_at < LONGEST_DRAWING
 
     def _frame_is_due(self) -> bool:

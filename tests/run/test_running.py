@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from flowyard.gui.run.session import RunState
+from flowyard.gui.run.worker import Worker
 from flowyard.model.engine.recording.log import EDIT
 from support import forms, mouse
 from support.running import at_rest, open_silo, press, run_to_the_end, slide_to, view, wait_for
@@ -197,3 +198,22 @@ def test_a_breakpoint_pauses_the_session_but_not_a_seek(silo):
 def test_the_window_opens_without_the_libraries_of_the_plots():
     code = "import sys, flowyard.gui.window; sys.exit('pyqtgraph' in sys.modules or 'numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_run_gives_way_to_a_click_and_then_goes_on(silo, monkeypatch):
+    session, holds, hold = silo.session, [], Worker.hold
+    monkeypatch.setattr(Worker, "hold", lambda worker, is_held: (holds.append(is_held), hold(worker, is_held)))
+    forms.keys(silo, "F5")
+    mouse.click(silo.canvas, "Silo")
+    wait_for(lambda: holds[-1:] == [False])
+    assert holds[0] is True
+    time = session.time
+    wait_for(lambda: session.time > time)
+
+
+def test_the_clock_of_an_endless_run_makes_room_for_its_reading(window):
+    open_silo(window, {"stop": None}, rules=[{"when": {"time": 1e12}, "set": {"In.max_rate": 1}}])
+    clock = window.run_controls.clock
+    assert press(window, "Ctrl+F5").time >= 1e12
+    assert clock.width() >= clock.sizeHint().width()
+    assert clock.height() >= clock.sizeHint().height()
