@@ -16,8 +16,9 @@ from flowyard.gui.widgets.spreadsheet import ROOT, Index, Role
 from flowyard.gui.widgets.tables import alignment, make_plain
 from flowyard.gui.widgets.text import label, tooltip
 from flowyard.model.document.units import Unit
+from flowyard.model.trace.arrays import Rows
 from flowyard.model.trace.events import GROUPS, cause, changed_rates
-from flowyard.model.trace.trace import EVENT, Rows, Trace
+from flowyard.model.trace.trace import EVENT, Trace
 
 if TYPE_CHECKING:
     from flowyard.gui.window import MainWindow

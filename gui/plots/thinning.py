@@ -2,7 +2,8 @@
 
 import numpy
 
-from flowyard.model.trace.curves import Curve, Floats, Follower
+from flowyard.model.trace.arrays import Floats
+from flowyard.model.trace.curves import Curve, Follower
 
 
 class Thinner:

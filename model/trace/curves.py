@@ -6,18 +6,16 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
-from numpy.typing import NDArray
 
 from flowyard.model.engine.recording.condensing import ROW
 from flowyard.model.engine.recording.log import FULL, HELD, LEVEL, RATE, SHARE, SPEED, STATE
+from flowyard.model.trace.arrays import Floats, Rows, joined
 from flowyard.model.trace.figures import Figure, Measure
 from flowyard.model.trace.saved_steps import Columns
 
 if TYPE_CHECKING:
     from flowyard.model.trace.trace import Trace
 
-Floats = NDArray[numpy.float64]
-Rows = NDArray[Any]
 ROUNDING = 1e-9  # of the greatest level
 BLEND_PIECES = 12  # a store's blend bends between events
 FEW_EVENTS = 500
@@ -105,7 +103,7 @@ class Follower:
             found.append(sources.select(rows))
             if perf_counter() > deadline and self._place:
                 break
-        rows, is_all = _joined(found), self._place >= trace.length
+        rows, is_all = joined(found), self._place >= trace.length
         last = max(self._since, rows["time"][-1]) if len(rows) else self._since
         stretch = Stretch(sources, rows, self._since, last, trace.elapsed if is_all else last, self._opening)
         times, values = stretch.curve(is_all)
@@ -253,11 +251,6 @@ def _series_of(rows: Rows) -> Rows:
     return rows.view(numpy.int64)[1::3]
 
 
-def _joined(blocks: list[Rows]) -> Rows:
-    """NumPy joins plain numbers many times faster than records."""
-    return numpy.concatenate([block.view(numpy.int64) for block in blocks]).view(ROW)
-
-
 def _in_force(rows: Rows, time: float) -> Rows:
     """The rows of that time, after the last earlier one of each series."""
     count = int(numpy.searchsorted(rows["time"], time))
@@ -266,4 +259,4 @@ def _in_force(rows: Rows, time: float) -> Rows:
     older = numpy.flatnonzero(~numpy.isin(series[:recent], numpy.unique(series[recent:])))
     places = numpy.concatenate([older, numpy.arange(recent, count)])[::-1]
     _, lasts = numpy.unique(series[places], return_index=True)
-    return _joined([rows[numpy.sort(places[lasts])], rows[count:]])
+    return joined([rows[numpy.sort(places[lasts])], rows[count:]])

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from flowyard.model.dynamics.system import System
 from flowyard.model.dynamics.table import Section
+from flowyard.model.trace.arrays import Floats
 
-Floats = NDArray[numpy.float64]
 Columns = tuple[Floats, dict[int, Floats]]  # times, and the values of each uid; NaN where it was not in the model
 BLOCK = 1 << 19  # numbers
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy
 from numpy.typing import NDArray
@@ -13,14 +13,14 @@ from flowyard.model.engine.recording.log import FULL, RATE, SHARE, STATE
 from flowyard.model.engine.units.unit import STATES
 from flowyard.model.errors import ModelError
 from flowyard.model.frame import State
-from flowyard.model.trace.curves import Curve, Floats, Follower
+from flowyard.model.trace.arrays import Floats, Rows, joined
+from flowyard.model.trace.curves import Curve, Follower
 from flowyard.model.trace.figures import Figure, figure_of
 from flowyard.model.trace.saved_steps import SavedSteps
 
 if TYPE_CHECKING:
     from flowyard.model.simulation import Simulation
 
-Rows = NDArray[Any]
 EVENT = numpy.dtype([("row", "i8"), ("time", "f8"), ("kind", "i4"), ("uid", "i8"), ("value", "f8")])
 UNCAUSED = FULL - 1  # the kind of an event that only changes rates: the start, or a step of the equations
 
@@ -81,25 +81,13 @@ class Trace:
         A `kind` is from the log, or UNCAUSED. With `touching`, only the events at those uids, and those
         that changed the rates of those connections or of the connections of those elements.
         """
-        places, times, channels, whats, values = self._causes_and_rates(since)
-        is_rate = whats == RATE
-        opens = numpy.ones(len(places), bool)  # an instant
-        opens[1:] = (times[1:] != times[:-1]) | (is_rate[:-1] & ~is_rate[1:])
-        listed = opens | ~is_rate
+        own = near = None
         if touching is not None:
             own = numpy.isin(self.uids, list(touching))
             near = own.copy()
             near[[channel for channel, ends in self.ends.items() if own[ends[0]] or own[ends[1]]]] = True
-            instants = numpy.cumsum(opens)
-            changed = numpy.zeros(len(places) + 1, bool)
-            changed[instants[is_rate & near[channels]]] = True
-            listed &= changed[instants] | (own[channels] & ~is_rate)
-        events = numpy.empty(numpy.count_nonzero(listed), EVENT)
-        uncaused = is_rate[listed]
-        events["row"], events["time"], events["value"] = places[listed], times[listed] + self.start, values[listed]
-        events["kind"] = numpy.where(uncaused, UNCAUSED, whats[listed])
-        events["uid"] = numpy.where(uncaused, 0, self.uids[channels[listed]])
-        return events
+        found = [self._events_in(begin, rows, own, near) for begin, rows in self._whole_instants(since)]
+        return joined(found) if found else numpy.empty(0, EVENT)
 
     def changes(self, row: int) -> list[RateChange]:
         """The rates that changed at the instant of the event in that row."""
@@ -132,21 +120,43 @@ class Trace:
 
     @cached_property
     def _timelines(self) -> dict[int, Timeline]:
-        rows = numpy.concatenate([block.compress(block["what"] == STATE) for _, block in self.blocks()])
-        uids = self.uids[rows["channel"]]
-        order = numpy.argsort(uids, kind="stable")
-        found, firsts = numpy.unique(uids[order], return_index=True)
-        times = numpy.split(rows["time"][order] + self.start, firsts[1:])
-        states = numpy.split(rows["value"][order].astype(numpy.int64), firsts[1:])
-        return dict(zip(found.tolist(), map(Timeline, times, states), strict=False))
+        rows = joined([block.compress(block["what"] == STATE) for _, block in self.blocks()])
+        known, numbers = numpy.unique(self.uids, return_inverse=True)
+        keys = numbers.astype(numpy.min_scalar_type(len(known)))[rows["channel"]]  # 16 bits sort in linear time
+        order, counts = numpy.argsort(keys, kind="stable"), numpy.bincount(keys, minlength=len(known))
+        ends = numpy.cumsum(counts)[:-1]
+        times = numpy.split(rows["time"][order] + self.start, ends)
+        states = numpy.split(rows["value"][order].astype(numpy.int64), ends)
+        return dict(zip(known.tolist(), map(Timeline, times, states), strict=True))
 
-    def _causes_and_rates(self, since: int) -> list[Rows]:
-        found: list[list[Rows]] = [[numpy.empty(0, kind) for kind in ("i8", "f8", "i4", "i4", "f8")]]
-        for end, rows in self.blocks(max(since, self.first)):
-            whats = rows["what"].copy()
-            kept = numpy.flatnonzero((whats == RATE) | ((whats >= FULL) & (whats < SHARE)))
-            found.append([kept + (end - len(rows)), *(rows[name][kept] for name in ROW.names or ())])
-        return [numpy.concatenate(column) for column in zip(*found, strict=True)]
+    def _whole_instants(self, since: int) -> Iterator[tuple[int, Rows]]:
+        """The exact rows in blocks that cut no instant, each with the number of its first row."""
+        rest = numpy.empty(0, ROW)
+        for end, block in self.blocks(max(since, self.first)):
+            if len(rows := joined([rest, block])):
+                cut = len(rows) if end >= self.length else int(numpy.searchsorted(rows["time"], rows["time"][-1]))
+                yield end - len(rows), rows[:cut]
+                rest = rows[cut:]
+
+    def _events_in(self, begin: int, rows: Rows, own: Rows | None, near: Rows | None) -> Rows:
+        whats = rows["what"].copy()
+        places = numpy.flatnonzero((whats == RATE) | ((whats >= FULL) & (whats < SHARE)))
+        times, is_rate = rows["time"][places], whats[places] == RATE
+        opens = numpy.ones(len(places), bool)  # an instant
+        opens[1:] = (times[1:] != times[:-1]) | (is_rate[:-1] & ~is_rate[1:])
+        listed = opens | ~is_rate
+        if own is not None and near is not None:
+            channels, instants = rows["channel"][places], numpy.cumsum(opens)
+            changed = numpy.zeros(len(places) + 1, bool)
+            changed[instants[is_rate & near[channels]]] = True
+            listed &= changed[instants] | (own[channels] & ~is_rate)
+        places = places.compress(listed)
+        chosen, events = rows.take(places), numpy.empty(len(places), EVENT)
+        uncaused = chosen["what"] == RATE
+        events["row"], events["time"], events["value"] = places + begin, chosen["time"] + self.start, chosen["value"]
+        events["kind"] = numpy.where(uncaused, UNCAUSED, chosen["what"])
+        events["uid"] = numpy.where(uncaused, 0, self.uids[chosen["channel"]])
+        return events
 
     def _instant(self, row: int) -> Iterator[tuple[int, int, float]]:
         """The channel, kind and value of the rows from this one on that have its time."""

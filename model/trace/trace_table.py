@@ -9,7 +9,8 @@ from flowyard.model.document.model import Model
 from flowyard.model.document.units import Unit
 from flowyard.model.engine.recording.log import LEVEL, RATE, SPEED
 from flowyard.model.files.tables import Cell, Table
-from flowyard.model.trace.curves import Curve, Floats
+from flowyard.model.trace.arrays import Floats
+from flowyard.model.trace.curves import Curve
 from flowyard.model.trace.figures import Figure, Measure, figure_of
 from flowyard.model.trace.trace import Trace
 

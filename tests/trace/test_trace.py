@@ -209,3 +209,16 @@ def test_mistakes_are_named():
         simulate(SILO, record=False).run().to_csv("never.csv")
     with pytest.raises(flowyard.ModelError, match="Did you mean 'level'"):
         simulate(SILO).run()["Silo.levle"]
+
+
+def test_events_and_states_do_not_depend_on_where_the_log_is_cut():
+    data = network(5, size=6, failures=True) | {"run": {"stop": 60}}
+    in_one, in_many = simulate(data), simulate(data)
+    in_many.plant.log.chunk_rows, in_many.plant.log.exact_chunks = in_many.plant.log.length + 1, 10**6
+    whole, cut = in_one.run().trace, in_many.run().trace
+    assert len(list(cut.blocks())) > 10
+    columns = ["row", "time", "kind", "value"]
+    assert cut.events()[columns].tolist() == whole.events()[columns].tolist()
+    for one, other in zip(in_one.model.elements, in_many.model.elements, strict=True):
+        assert cut.events(40, [other.uid])[columns].tolist() == whole.events(40, [one.uid])[columns].tolist()
+        assert cut.states(other.uid).times.tolist() == whole.states(one.uid).times.tolist()
