@@ -52,22 +52,21 @@ def with_element(model: Model, element: Element) -> Model:
     return replace(model, elements=(*model.elements, element))
 
 
-def connected(model: Model, connection: Connection) -> Model:
-    """Adds a connection, with the next priority, an even fraction or whatever else its ends need."""
-    source, target = model.by_name[connection.source], model.by_name[connection.target]
-    if reason := wiring.refusal(model, connection):
-        raise ModelError(reason, connection.label)
-    parts: list[Element | Connection] = []
-    used = wiring.used_keys(source, target)
-    for key in ("split_priority", "merge_priority"):
-        peers = _peers(model, connection, key)
-        if key in used and peers and getattr(connection, key) is None and not isinstance(target, Batch):
-            ranks = [rank if isinstance(rank := getattr(peer, key), float) else 1.0 for peer in peers]
-            connection = _with(connection, {key: math.floor(max(ranks)) + 1})
-    if isinstance(source, SlatConveyor) and isinstance(target, Flow):
-        parts.append(_leaving_slats(model, source, target))
-    model = replace(model, connections=(*model.connections, connection))
-    return tidied(with_parts(model, parts) if parts else model, [source.name, target.name])
+def connected(model: Model, *connections: Connection) -> Model:
+    """Adds connections, each with the next priority, an even fraction or whatever else its ends need.
+
+    No two of them may leave the same element, or enter the same.
+    """
+    leaks = []
+    for connection in connections:
+        source, target = model.by_name[connection.source], model.by_name[connection.target]
+        if reason := wiring.refusal(model, connection):
+            raise ModelError(reason, connection.label)
+        if isinstance(source, SlatConveyor) and isinstance(target, Flow):
+            leaks.append(_leaving_slats(model, source, target))
+    model = replace(model, connections=(*model.connections, *(_ranked(model, each) for each in connections)))
+    ends = dict.fromkeys(end for each in connections for end in (each.source, each.target))
+    return tidied(with_parts(model, leaks) if leaks else model, ends)
 
 
 def without(model: Model, uids: Iterable[int]) -> Model:
@@ -148,6 +147,18 @@ Change = tuple[Connection, str, object]
 
 def _with(connection: Connection, values: Mapping[str, Any]) -> Connection:
     return replace(connection, **values)
+
+
+def _ranked(model: Model, connection: Connection) -> Connection:
+    """A new branch comes after those that are there."""
+    source, target = model.by_name[connection.source], model.by_name[connection.target]
+    used = wiring.used_keys(source, target)
+    for key in ("split_priority", "merge_priority"):
+        peers = _peers(model, connection, key)
+        if key in used and peers and getattr(connection, key) is None and not isinstance(target, Batch):
+            ranks = [rank if isinstance(rank := getattr(peer, key), float) else 1.0 for peer in peers]
+            connection = _with(connection, {key: math.floor(max(ranks)) + 1})
+    return connection
 
 
 def _retargeted(model: Model, before: Model, start: Connection, end: Connection) -> Model:

@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from functools import reduce
 
 import pytest
 
@@ -7,6 +8,7 @@ from flowyard.model.document.element import Connection
 from flowyard.model.document.targets import with_parts, with_values
 from flowyard.model.editing import edits, placing
 from flowyard.model.editing.altering import altered
+from flowyard.model.editing.building import chain
 from flowyard.model.editing.fragments import fragment, pasted
 from flowyard.model.editing.references import materials_in
 from flowyard.model.errors import ModelError
@@ -160,3 +162,11 @@ def test_altering_refuses_what_replacing_does():
         altered(plant().part("Silo"), at=(1e12, 0))
     with pytest.raises(ModelError, match="there is no element"):
         altered(plant(), elements=())
+
+
+def test_a_row_is_connected_at_once_as_it_would_be_one_by_one():
+    kinds = {"In": "source", "Fork": "split", "Join": "merge", "Mixer": "batch", "Out": "sink", "Waste": "sink"}
+    model = sketch({**kinds, "Extra": "source"}, "Fork>Waste", "Extra>Join")
+    row = chain("In", "Fork", "Join", "Mixer", "Out")
+    assert edits.connected(model, *row) == reduce(edits.connected, row, model)
+    assert edits.connected(model, *row).part("Fork>Join").split_priority == 2

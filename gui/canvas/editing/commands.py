@@ -1,6 +1,5 @@
 """The edits that menus and keys make on the canvas."""
 
-import itertools
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,6 +22,7 @@ from flowyard.model.document.rate_elements import Conveyor
 from flowyard.model.document.record import Part
 from flowyard.model.document.targets import with_parts
 from flowyard.model.editing import edits, layout, placing
+from flowyard.model.editing.building import chain
 from flowyard.model.editing.fragments import fragment, pasted
 from flowyard.model.editing.naming import renamed_part
 from flowyard.model.errors import ModelError
@@ -101,14 +101,7 @@ class Commands:
             choices = {name: partial(self._connect_names, source.name, name) for name in others}
             Picker(self._canvas, f"Connect {source.name} to", choices)
             return
-        model = self._model
-        try:
-            for first, second in itertools.pairwise(chosen):
-                model = edits.connected(model, Connection(first.name, second.name))
-        except ModelError as error:
-            self._canvas.refuse(str(error))
-        else:
-            self._document.edit(f"Connect {len(chosen)} elements", model)
+        self._document.edit(f"Connect {len(chosen)} elements", edits.connected(self._model, *chain(*chosen)))
 
     def delete(self, verb: str = "Delete") -> None:
         if uids := [part.uid for part in self.selected()]:

@@ -122,6 +122,7 @@ class Drop(Gesture):
         self._original = self._element = element
         self._line: Line | None = None
         self._refusal = ""
+        self._refusals: dict[int, str] = {}  # by a connection's uid
 
     def move(self, point: Point) -> None:
         canvas, origin = self.canvas, placing.centre(self._original)
@@ -132,10 +133,8 @@ class Drop(Gesture):
             at = track.at(track.nearest(at).part)[0]
         self._element = placing.shifted(self._original, (at[0] - origin[0], at[1] - origin[1]))
         if self._line:
-            try:
-                edits.spliced(self._placed(), self._element, self._line.connection)
-            except ModelError as error:
-                self._line, self._refusal = None, str(error)
+            self._refusal = self._refusal_of(self._line.connection)
+            self._line = None if self._refusal else self._line
         canvas.remark(self._refusal or ("Release to splice it in." if self._line else ""), bool(self._refusal))
 
     def finish(self) -> None:
@@ -154,6 +153,16 @@ class Drop(Gesture):
         if self._line:
             marks.paint_halos(painter, self.canvas.sheet, [self._line.connection.uid], inks.colours.accent, 0.35)
         marks.paint_ghost(painter, inks, Figure(Model(), self._element))
+
+    def _refusal_of(self, connection: Connection) -> str:
+        """Each is tried once, since a trial costs several passes over the model."""
+        if connection.uid not in self._refusals:
+            try:
+                edits.spliced(self._placed(), self._element, connection)
+                self._refusals[connection.uid] = ""
+            except ModelError as error:
+                self._refusals[connection.uid] = str(error)
+        return self._refusals[connection.uid]
 
     def _placed(self) -> Model:
         known = self._element.uid in self.model.by_uid
