@@ -34,9 +34,9 @@ def tidy(model: Model) -> Model:
     straight = [replace(connection, bends=()) for connection in model.connections if connection.bends]
     after = redrawn(model, [*_placed(model, model.elements, (0.0, 0.0)), *straight])
     notes, x = [], -COLUMN / 2
+    inside = framed(model, [note for note in model.notes if note.frame])
     for note in model.notes:
-        held = [after.by_uid[p.uid] for p in framed(model, note) if isinstance(p, Element)] if note.frame else []
-        if held:
+        if held := [after.by_uid[part.uid] for part in inside.get(note.uid, ()) if isinstance(part, Element)]:
             notes.append(around(note, held))
         else:
             notes.append(shifted(note, (x - note.at[0], -ROW - note.size[1] - note.at[1])))

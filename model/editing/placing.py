@@ -1,5 +1,6 @@
 """Where parts are on the canvas, and moving them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
 from flowyard.model.document.element import Connection, Element, Point
@@ -95,11 +96,17 @@ def with_room(model: Model, element: Element, connection: Connection) -> Model:
     return moved(model, shifts)
 
 
-def framed(model: Model, frame: Note) -> list[Element | Note]:
-    """What lies inside a frame."""
-    left, top, right, bottom = extent([frame])
-    parts: list[Element | Note] = [*model.elements, *(note for note in model.notes if note is not frame)]
-    return [p for p in parts if all(left <= x <= right and top <= y <= bottom for x, y in points_of(p))]
+def framed(model: Model, frames: Sequence[Note]) -> dict[int, list[Element | Note]]:
+    """What lies inside each frame, by the frame's uid."""
+    parts: list[Element | Note] = [*model.elements, *model.notes] if frames else []
+    boxes = sorted(((extent([part]), part) for part in parts), key=lambda pair: pair[0][0])
+    lefts, held = [box[0] for box, _ in boxes], {}
+    for frame in frames:
+        left, top, right, bottom = extent([frame])
+        near = boxes[bisect_left(lefts, left) : bisect_right(lefts, right)]
+        inside = (part for box, part in near if top <= box[1] and box[3] <= bottom and box[2] <= right)
+        held[frame.uid] = [part for part in inside if part is not frame]
+    return held
 
 
 def aligned(model: Model, uids: Iterable[int], axis: int, side: int) -> Model:

@@ -13,7 +13,9 @@ from flowyard.gui.canvas.sheet.routing import Router
 from flowyard.gui.canvas.sheet.sheet import Sheet
 from flowyard.model.document.model import KINDS
 from flowyard.model.document.presentation import Note
+from flowyard.model.document.targets import with_parts
 from flowyard.model.editing import placing
+from flowyard.model.editing.fragments import pasted
 from flowyard.model.editing.layout import laid_out, tidy
 from support.sheets import at, every_kind, line, sketch
 
@@ -85,7 +87,7 @@ def test_a_long_belt_keeps_its_feeds_above_it():
 
 def test_tidying_keeps_a_frame_around_what_it_held():
     model = tidy(replace(line(), notes=[Note("Store", at=(350, -50), size=(300, 100), frame=True)]))
-    assert [part.name for part in placing.framed(model, model.notes[0])] == ["Silo", "Out"]
+    assert [part.name for part in placing.framed(model, model.notes)[model.notes[0].uid]] == ["Silo", "Out"]
 
 
 @pytest.mark.parametrize("model", [every_kind(), *map(tangle, range(25))])
@@ -161,3 +163,32 @@ def test_a_pile_of_elements_costs_no_search_and_can_be_picked_and_undone(qtbot, 
     assert sheet.uids_in((-5, -5, 5, 5)) == {element.uid for element in model.elements}
     sheet.show(model)
     assert drawing(sheet) == before
+
+
+def test_an_element_at_the_edge_of_the_world_may_stay_behind(qtbot):
+    model = long_line(100)
+    model = replace(model, elements=[replace(model.elements[0], at=(1e9, 0)), *model.elements[1:]])
+    sheet = Sheet(model)
+    sheet.show(placing.moved(model, {element.uid: (500, 0) for element in model.elements[1:]}))
+    assert sheet.figures[model.elements[0].uid].at == (1e9, 0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_moves_symbols_and_ports_are_where_a_new_sheet_has_them(qtbot, seed):
+    chance, model = random.Random(seed), laid_out(every_kind())
+    for copy in range(1, 5):
+        model, _ = pasted(model, laid_out(every_kind()), (0, 1500 * copy))
+    model = with_parts(model, [replace(each, bends=[(17, 23)]) for each in chance.sample(model.connections, 5)])
+    sheet = Sheet(model)
+    for _ in range(5):
+        part, by = chance.choice([0.05, 0.6, 0.95, 1]), (chance.randint(-300, 300), chance.randint(-300, 300))
+        model = placing.moved(model, {element.uid: by for element in model.elements if chance.random() < part})
+        sheet.show(model)
+        fresh = Sheet(model)
+        for uid, figure in sheet.figures.items():
+            assert figure.element is model.by_uid[uid]
+            assert figure.box == pytest.approx(fresh.figures[uid].box) and uid in sheet.uids_in(figure.box)
+        for uid, drawn in sheet.lines.items():
+            assert drawn.connection is model.by_uid[uid]
+            for end in (0, -1):
+                assert drawn.points[end] == pytest.approx(fresh.lines[uid].points[end], abs=0.011)

@@ -5,6 +5,7 @@ from functools import reduce
 import pytest
 
 from flowyard.model.document.element import Connection
+from flowyard.model.document.presentation import Note
 from flowyard.model.document.targets import with_parts, with_values
 from flowyard.model.editing import edits, placing
 from flowyard.model.editing.altering import altered
@@ -14,7 +15,7 @@ from flowyard.model.editing.references import materials_in
 from flowyard.model.errors import ModelError
 from flowyard.model.files import native
 from flowyard.model.problems import faults
-from support.sheets import every_kind, sketch
+from support.sheets import at, every_kind, sketch
 
 
 def plant():
@@ -170,3 +171,13 @@ def test_a_row_is_connected_at_once_as_it_would_be_one_by_one():
     row = chain("In", "Fork", "Join", "Mixer", "Out")
     assert edits.connected(model, *row) == reduce(edits.connected, row, model)
     assert edits.connected(model, *row).part("Fork>Join").split_priority == 2
+
+
+def test_each_frame_holds_what_lies_wholly_inside_it():
+    model = sketch({"Edge": at("tank", 100, 50), "Below": at("tank", 50, 101), "In": at("tank", 20, 20)})
+    outer, inner = Note("Outer", size=(100, 100), frame=True), Note("Inner", at=(10, 10), size=(30, 30), frame=True)
+    model = replace(model, notes=[outer, inner, Note("Wide", at=(50, 50), size=(60, 10))])
+    assert placing.framed(model, [outer, inner]) == {
+        outer.uid: [inner, model.part("In"), model.part("Edge")],
+        inner.uid: [model.part("In")],
+    }

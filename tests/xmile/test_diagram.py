@@ -45,4 +45,4 @@ def test_a_module_gets_a_frame_beside_the_rest():
     inner = f'<model name="m"><variables>{aux("x", 1)}</variables>{view}</model>'
     model = opened(xmile(aux("a", 1), '<module name="m"/>', view=at("aux", "a", 9, 9), more=inner))
     (frame,) = model.notes
-    assert (frame.text, [part.name for part in framed(model, frame)]) == ("m", ["m.x"])
+    assert (frame.text, [part.name for part in framed(model, [frame])[frame.uid]]) == ("m", ["m.x"])

@@ -333,7 +333,8 @@ def offset_at(canvas: "Canvas", belt: Figure, point: Point) -> float | None:
 def movable(model: Model, selection: Collection[int]) -> list[int]:
     """The selected elements and notes, with whatever the selected frames hold."""
     parts = [part for uid in sorted(selection) if isinstance(part := model.by_uid[uid], Element | Note)]
-    held = [inner for part in parts if isinstance(part, Note) and part.frame for inner in placing.framed(model, part)]
+    frames = [part for part in parts if isinstance(part, Note) and part.frame]
+    held = [part for inside in placing.framed(model, frames).values() for part in inside]
     return list(dict.fromkeys(part.uid for part in (*parts, *held)))
 
 

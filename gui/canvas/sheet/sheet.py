@@ -8,7 +8,7 @@ from operator import is_not
 from typing import NamedTuple, TypeVar
 
 from flowyard.gui.canvas.sheet.figures import Figure, Line, ports
-from flowyard.gui.canvas.sheet.geometry import BoxIndex, Port, grown, holds, overlaps, union
+from flowyard.gui.canvas.sheet.geometry import BoxIndex, Port, grown, holds, overlaps, step, union
 from flowyard.gui.canvas.sheet.lettering import equation_of, place_name
 from flowyard.gui.canvas.sheet.routing import CLEARANCE, Ends, Router
 from flowyard.model.document.element import Connection, Element, Point
@@ -20,6 +20,7 @@ from flowyard.model.editing.influences import influences
 from flowyard.model.editing.layout import laid_out
 from flowyard.model.editing.placing import Box, centre, extent
 
+FAR = 1e8  # what is further out might be taken past the bounds of a position
 PILE = 4  # so many symbols and names on one point
 MANY_CHANGES = 60  # beyond this, finding what each disturbs costs more than doing all around them again
 FRAME_TITLE_HEIGHT = 26.0
@@ -160,7 +161,8 @@ class Sheet:
         figures = self.figures
         moves = [(figures[each.uid].at, centre(each)) for each in self.model.elements if each.uid in figures]
         [(by, count)] = Counter((round(b[0] - a[0], 2), round(b[1] - a[1], 2)) for a, b in moves).most_common(1)
-        return by if by != (0, 0) and 2 * count > len(self.figures) else None
+        is_most = by != (0, 0) and 2 * count > len(figures)
+        return by if is_most and all(max(map(abs, step(f.at, by, 1))) < FAR for f in figures.values()) else None
 
     def _shift(self, by: Point) -> None:
         """Takes everything along as it is. What has in fact stayed behind then counts as having moved back."""
