@@ -78,6 +78,8 @@ def unit_factor(written: str, value: Number, run: Run) -> float | None:
         return 1.0
     if written == "%":
         return 0.01 if value.unit is Unit.NONE else None
+    if value.unit is Unit.TIME and written == "ms":
+        return 0.001 / _seconds(_period(value, run))
     if value.unit is Unit.TIME and written.lower() in TIME_WORDS:
         return SECONDS[TIME_WORDS[written.lower()]] / _seconds(_period(value, run))
     per = _PER_TIME.fullmatch(written)

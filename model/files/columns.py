@@ -122,6 +122,8 @@ def _day_first(cells: Sequence[Cell]) -> bool:
 def _moment(text: str, day_first: bool) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
+    if end_of_day := re.fullmatch(r"(\d{4}-\d\d-\d\d)[ T]24:00(?::00)?", text):
+        return datetime.fromisoformat(end_of_day[1]) + timedelta(days=1)
     if match := _EITHER_ORDER.fullmatch(text):
         day, month = (match[1], match[3]) if day_first else (match[3], match[1])
         date = datetime.strptime(f"{match[4]} {month} {day}", "%y %m %d" if len(match[4]) == 2 else "%Y %m %d")

@@ -15,6 +15,7 @@ SLIPS = (
     (r"\A", r"\Z", "The file is empty."),
     (r"", r"\Z", "The file ends too soon: it may have been cut off."),
     (r"", r",?\s*[\]}]", "Is there a comma too many, or a value missing, before this bracket?"),
+    (r"\A", r"<", "If it is XMILE, its name must end in .xmile, .stmx or .itmx."),
     (r"", r"//|/\*|#", "JSON has no comments. Use a note instead."),
     (r"", r"['\u2018\u2019\u201c\u201d]", 'Names and text go in straight double quotes, "like this".'),
     (r"\d,", r"\d", "The decimal mark is a point, and numbers have no thousands separators."),

@@ -2,14 +2,16 @@
 
 import os
 import re
+import reprlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 from flowyard.model.document.element import Point
 from flowyard.model.document.model import Run
-from flowyard.model.document.typing_in import TIME_WORDS, time_at, unit_factor
+from flowyard.model.document.typing_in import TIME_WORDS, readings, time_at, unit_factor
 from flowyard.model.document.units import SECONDS, Unit
 from flowyard.model.document.values import TIME, Number
 from flowyard.model.errors import ModelError, listing
@@ -19,9 +21,15 @@ from flowyard.model.files.columns import Cell, fault, is_moment, is_number
 from flowyard.model.files.storage import read_bytes
 
 GAPS = re.compile(r"|-+|n/?a|nan|null|none|#\S+", re.IGNORECASE)
-TIME_HEADING = re.compile(r"t$|.*(?:time|date|datum|zeit|stamp)", re.IGNORECASE)
+TIME_HEADING = re.compile(r"t$|.*(?:(?<!down)(?<!up)time|date|datum|zeit|stamp)", re.IGNORECASE)
 DATE_HEADING = re.compile(r"date|datum|stamp|epoch", re.IGNORECASE)
-UNIT_IN_HEADING = re.compile(r"[(\[ _]([^()\[\] _]+)[)\]]?$")
+UNIT_IN_HEADING = re.compile(
+    r"""(?:[(\[](?:in\ )?([^()\[\]]+)[)\]]  # Feed (t per day)
+    |[ _](per[ _]\w+)  # Feed per day
+    |[ _](?:(?:time|zeit)\ ?/\ ?)?([^()\[\] _]+)  # Feed t/d, Time/min
+    )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 SUMMARY = re.compile(r"(?!(?:n/?a|nan|inf)$)[^\d#]*$", re.IGNORECASE)
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # but not a spreadsheet's #N/A
 # How programs count dates: the day they count from, the seconds in their unit, and the counts for about 1955 to 2100.
@@ -82,8 +90,13 @@ class SeriesReader:
         if len(when) > 1:  # a workbook's date has a midnight of its own
             cells = [(line, text.replace(" 00:00:00 ", " ")) for line, text in cells]
         times = self._times(cells, table, table.heading(when[0]))
-        values = self._numbers([(row.line, row.cells[what]) for row in rows], self.value, table, table.heading(what))
-        return sorted(zip(times, values, strict=True), key=lambda point: point[0])
+        value_cells = [(row.line, row.cells[what]) for row in rows]
+        values = columns.numbers(value_cells, self.value, self.run, self.decimal, table.decimal)
+        factor = self._factor(value_cells, self.value, table.heading(what))
+        order = sorted(range(len(rows))[:: -1 if _is_newest_first(times) else 1], key=times.__getitem__)
+        points = [(times[index], values[index] * factor) for index in order]
+        _refuse_many_at_one_time(points, [rows[index].line for index in order])
+        return points
 
     def _table(self, sheets: dict[str, Sheet]) -> "_Table":
         if self.sheet is not None and self.sheet not in sheets:
@@ -91,7 +104,12 @@ class SeriesReader:
         tables = {name: _Table(sheet) for name, sheet in sheets.items() if self.sheet in (None, name)}
         filled = [name for name, table in tables.items() if table.rows]
         if not filled:
-            raise ModelError("No row has a time and a value. Put times in one column and numbers in another.")
+            rows = (row for name in tables for row in sheets[name].rows[:200] if re.search(r"\d", "".join(row.cells)))
+            seen = next((f" Line {row.line} has the cells {reprlib.repr(row.cells)}." for row in rows), "")
+            raise ModelError(
+                f"No row has a time and a value.{seen} Put times in one column and plain numbers in another, "
+                "with commas, semicolons or tabs between them."
+            )
         if len(filled) > 1:
             raise Unclear(f"The sheets {listing(filled)} all hold data.", "sheet", {name: name for name in filled})
         return tables[filled[0]]
@@ -128,16 +146,14 @@ class SeriesReader:
             raise ModelError("No row has both a time and a value.")
         return [row for row in rows if not GAPS.fullmatch(row.cells[column])] if gaps else rows
 
-    def _numbers(self, cells: Sequence[Cell], value: Number, table: "_Table", heading: str) -> list[float]:
-        read = columns.numbers(cells, value, self.run, self.decimal, table.decimal)
-        match = UNIT_IN_HEADING.search(f" {heading}")
-        if not match or not self.run.time_unit or not cells[0][1][-1].isdigit():
-            return read
+    def _factor(self, cells: Sequence[Cell], value: Number, heading: str) -> float:
+        """For the unit that a heading names, unless the cells have their own."""
+        if not self.run.time_unit or not cells[0][1][-1].isdigit():
+            return 1.0
         try:
-            factor = unit_factor(match[1], value, self.run) or 1.0
+            return unit_factor(_unit_in(heading), value, self.run) or 1.0
         except ModelError as error:
             raise ModelError(f"The column '{heading}' {error}") from None
-        return [number * factor for number in read]
 
     def _times(self, cells: Sequence[Cell], table: "_Table", heading: str) -> list[float]:
         if columns.CLOCK.fullmatch(cells[0][1]):
@@ -145,10 +161,11 @@ class SeriesReader:
         if is_moment(cells[0][1]):
             moments = columns.moments(cells, self.day_first)
         else:
-            numbers = self._numbers(cells, TIME, table, heading)
+            numbers = columns.numbers(cells, TIME, self.run, self.decimal, table.decimal)
             moments = self._counted_dates(cells, numbers, heading)
             if not moments:
-                return numbers
+                factor = self._factor(cells, TIME, heading)
+                return numbers if factor == 1 else [float(f"{number * factor:.15g}") for number in numbers]
         if self.run.start_date is None or self.run.time_unit is None:
             raise NoStartDate(
                 fault(cells[0], "is a date, so the run needs a start_date and a time_unit."), min(moments)
@@ -161,14 +178,16 @@ class SeriesReader:
             raise ModelError(fault(cells[0], "is a time of day, so the run needs a time_unit."))
         start = self.run.start_date or datetime.min
         origin = -(start.hour * 3600 + start.minute * 60 + start.second)
-        times, latest = [], 0.0
+        clock = []
         for cell in cells:
-            seconds = columns.clock_seconds(cell[1])
-            if seconds is None:
+            if (seconds := columns.clock_seconds(cell[1])) is None:
                 raise ModelError(fault(cell, "is not a time such as 06:30, as the first is."))
+            clock.append(seconds)
+        way, times, latest = -1 if _is_newest_first(clock) else 1, [], 0.0
+        for seconds in clock[::way]:
             origin, latest = origin + 86400 * (seconds < latest), seconds
             times.append(self.run.start + (origin + seconds) / SECONDS[self.run.time_unit])
-        return times
+        return times[::way]
 
     def _counted_dates(self, cells: Sequence[Cell], numbers: Sequence[float], heading: str) -> list[datetime]:
         """Dates that have been saved as plain numbers, or nothing if these are times on the model's clock."""
@@ -177,8 +196,13 @@ class SeriesReader:
         found, least, greatest = [], min(numbers), max(numbers)
         if all(re.fullmatch(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d", text) for _, text in cells):
             found = columns.moments(cells, None)
+        unit = _unit_in(heading).lower()
+        named = 0.001 if unit == "ms" else SECONDS.get(TIME_WORDS.get(unit, ""))
+        if named == SECONDS["year"] and all(re.fullmatch(r"(?:19|20)\d\d", text) for _, text in cells):
+            years = [datetime(int(number), 1, 1) for number in numbers]
+            return years if self.dates or (self.run.start_date and self.run.start < 1900) else []
         for origin, seconds, low, high in DATE_COUNTS:
-            if low <= least and greatest <= high:
+            if low <= least and greatest <= high and (self.dates or named in (None, seconds)):
                 found = [origin + timedelta(seconds=round(number * seconds, 2)) for number in numbers]
         if self.dates and not found:
             raise ModelError(fault(cells[0], "is not a date, nor a count of days or seconds that stands for one."))
@@ -236,7 +260,13 @@ class _Table:
         named = [i for i in numbers if TIME_HEADING.match(self.heading(i)) or self.heading(i).lower() in TIME_WORDS]
         if not (clocks or numbers):
             raise ModelError("There is no column of times or dates.")
+        if named and not self._is_ordered(named[0]) and self._is_ordered(numbers[0]):
+            named = []  # such as 'Downtime': a value that is a time
         return (clocks or named or numbers)[:1]
+
+    def _is_ordered(self, column: int) -> bool:
+        found = [max(each.items())[1] for row in self._sample if (each := readings(row.cells[column]))]
+        return found in (sorted(found), sorted(found, reverse=True))
 
     def rows_with(self, time: int, value: int) -> list[Row]:
         """Leaves out what has no time: totals and notes below the data, and repeated headings in it."""
@@ -246,6 +276,31 @@ class _Table:
                 break
             rows.pop()
         return [row for row in rows if any(letter.isdigit() for letter in row.cells[time] + row.cells[value])]
+
+
+def _unit_in(heading: str) -> str:
+    match = UNIT_IN_HEADING.search(f" {heading}")
+    return match[match.lastindex].replace("_", " ") if match and match.lastindex else ""
+
+
+def _is_newest_first(times: Sequence[float]) -> bool:
+    """Times of day that run forward fall back too, but seldom more often than they rise."""
+    steps = [later - earlier for earlier, later in pairwise(times)]
+    return sum(step < 0 for step in steps) > max(1, 2 * sum(step > 0 for step in steps))
+
+
+def _refuse_many_at_one_time(points: Sequence[Point], lines: Sequence[int]) -> None:
+    """Of the rows of one time only the last counts. That is right for a step, or the hour that a clock repeats."""
+    lost = [
+        index
+        for index, ((time, value), following) in enumerate(pairwise(points))
+        if time == following[0] and value != following[1] and (not index or value != points[index - 1][1])
+    ]
+    if len(lost) > max(1, len(points) / 4):
+        raise ModelError(
+            f"Lines {lines[lost[0]]} and {lines[lost[0] + 1]} give one time different values, as many rows do. "
+            "Keep the rows of one series, and put each whole date and time in one column."
+        )
 
 
 def _first_data(rows: Sequence[Row]) -> int:

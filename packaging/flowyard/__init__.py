@@ -24,6 +24,7 @@ from flowyard.model.document.rate_elements import (
     UnloadingBerth,
     Valve,
 )
+from flowyard.model.document.units import Unit
 from flowyard.model.editing.building import chain
 from flowyard.model.errors import ModelError
 from flowyard.model.events import Event
@@ -71,6 +72,7 @@ __all__ = [
     "Stock",
     "Sweep",
     "Tank",
+    "Unit",
     "UnloadingBerth",
     "Valve",
     "Variable",

@@ -16,6 +16,7 @@ def test_as_windows_saves_it(encoding):
     [
         (" \n", "is empty"),
         (TEXT[:-2], "ends too soon"),
+        ("<?xml version='1.0'?><xmile/>", "must end in .xmile"),
         (TEXT.replace("2.5", "2.5,"), "line 2.*comma too many"),
         (TEXT.replace("2.5", "2,5"), "decimal mark is a point"),
         (TEXT.replace("2.5", "None"), "small letters"),

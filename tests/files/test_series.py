@@ -6,9 +6,8 @@ import openpyxl
 import pytest
 
 import flowyard
-from flowyard import ModelError
+from flowyard import ModelError, Unit
 from flowyard.model.document.model import Run
-from flowyard.model.document.units import Unit
 from flowyard.model.files import cells
 
 RUN = Run(time_unit="hour", amount_unit="t", start_date="2027-03-13")
@@ -31,6 +30,11 @@ SPELLINGS = [
     "date,rate\n46459.25,1250.5\n46460.25,0\n",
     "timestamp,rate\n1804917600,1250.5\n1805004000,0\n",
     "06:00,1250.5\n30:00,0\n",
+    "Time/min,Feed per day\n360,30012\n1800,0\n",
+    "time (ms),feed (t per day)\n21600000,30012\n108000000,0\n",
+    "Time [s],feed_per_day\n21600,30012\n108000,0\n",
+    "timestamp (s),rate\n1804917600,1250.5\n1805004000,0\n",
+    "step,downtime\n6,1250.5\n30,0\n",
 ]
 
 
@@ -64,6 +68,22 @@ def test_encodings(read, encoding):
     assert read("durée\tdébit\n6\t1250,5\n30\t0\n".encode(encoding)) == MEANT
 
 
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("n,cycle time\n0,5\n1,7\n2,6\n", [(0, 5), (1, 7), (2, 6)]),
+        ("02:00,1\n01:00,2\n23:00,3\n22:00,4\n21:00,5\n", [(21, 5), (22, 4), (23, 3), (25, 2), (26, 1)]),
+        ("22:00,1\n06:00,2\n22:00,1\n06:00,2\n", [(22, 1), (30, 2), (46, 1), (54, 2)]),
+        ("2,0\n1,3\n1,2\n0,2\n", [(0, 2), (1, 2), (1, 3), (2, 0)]),
+        ("0,1\n1,1\n1,2\n2,2\n2,3\n", [(0, 1), (1, 1), (1, 2), (2, 2), (2, 3)]),
+        ("2027-03-13 23:00,1\n2027-03-13 24:00,2\n", [(23, 1), (24, 2)]),
+        ("Year,rate\n2027,1\n2028,2\n", [(-71 * 24, 1), (294 * 24, 2)]),
+    ],
+)
+def test_the_times_are_found_and_put_in_order(read, text, points):
+    assert read(text) == points
+
+
 def test_negative_numbers_and_switches(read):
     assert read("0,−1.5\n1,(2)\n2,3-\n") == [(0, -1.5), (1, -2), (2, -3)]
     assert read("0,on\n1,OFF\n") == [(0, 1), (1, 0)]
@@ -95,6 +115,8 @@ def test_what_is_ambiguous_needs_an_option(read, text, message, option, points):
         ("13/03/2027,1\n03/14/2027,2\n", "Line 2: '03/14/2027' is not a date"),
         ("0;1,5\n1;2.5\n", "Line 2: '2.5' has another decimal mark"),
         ("t,rate (kg/h)\n0,1\n", "counts amounts in t"),
+        ("date,tag,x\n2027-03-13,A,5\n2027-03-13,B,60\n2027-03-14,A,6\n2027-03-14,B,61\n", "Lines 2 and 3 give one"),
+        ("t,price\n0,$12\n", r"Line 2 has the cells \['0', '\$12'\]"),
         ("time,rate\n", "No row has a time and a value"),
         (b"\xd0\xcf\x11\xe0\0\0", "neither CSV text nor an XLSX"),
     ],
