@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from flowyard.model.document.units import figure
@@ -19,6 +18,7 @@ from flowyard.model.experiments.labels import (
 )
 from flowyard.model.experiments.measures import measure_unit
 from flowyard.model.experiments.runs import Outcome
+from flowyard.model.files.tables import aligned
 
 if TYPE_CHECKING:
     from flowyard.model.experiments.results import Results
@@ -178,10 +178,5 @@ def summary_text(results: "Results") -> str:
     blocks = []
     for measure in results.experiment.measures:
         table, title = summary(results, measure), with_unit(measure, measure_unit(results.model, measure))
-        blocks.append("\n".join([title, *_aligned([table.headings, *table.rows])]))
+        blocks.append(f"{title}\n{aligned([table.headings, *table.rows])}")
     return "\n\n".join([*blocks, "\n".join([verdict(results), *cautions(results)])])
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

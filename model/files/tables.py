@@ -1,4 +1,4 @@
-"""Tables as CSV and XLSX. Numbers stay numbers, and text stays text, even if it looks like a formula."""
+"""Tables as text, CSV and XLSX. Numbers stay numbers, and text stays text, even if it looks like a formula."""
 
 import csv
 import math
@@ -19,6 +19,14 @@ LONGEST_NUMBER = 10**15  # a spreadsheet rounds whole numbers with more digits
 class Table(NamedTuple):
     headings: Sequence[str]
     rows: Iterable[Sequence[Cell]]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """For a terminal: names to the left, and figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )
 
 
 def write_csv(path: str | os.PathLike[str], table: Table) -> None:

@@ -54,9 +54,10 @@ def mass_balance(plant: Plant) -> dict[str, Balance]:
         elif isinstance(unit, Gate | Crossing):
             gain, loss = ("made", "converted") if isinstance(unit, Gate) else ("from_flows", "to_flows")
             received, sent = (plant.materials.named(unit.moved(outgoing).amounts) for outgoing in (False, True))
+            rounding = sum(received.values()) * ROUNDING
             for material in received | sent:
                 net = sent.get(material, 0.0) - received.get(material, 0.0)
-                if abs(net) > sum(received.values()) * ROUNDING:
+                if abs(net) > rounding:
                     entries[material].append((gain if net > 0.0 else loss, abs(net)))
     return {
         material: Balance(*(math.fsum(amount for at, amount in entered if at == line) for line in Balance._fields))

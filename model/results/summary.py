@@ -10,7 +10,7 @@ from flowyard.model.engine.plant import Plant
 from flowyard.model.engine.rates.network import INF
 from flowyard.model.engine.units.store import Store
 from flowyard.model.fields import STATES, Field, fields_of
-from flowyard.model.files.tables import Cell, Table
+from flowyard.model.files.tables import Cell, Table, aligned
 from flowyard.model.results.balance import Balance
 from flowyard.model.results.bottlenecks import Bottleneck
 
@@ -69,12 +69,7 @@ class Figures(NamedTuple):
     def __str__(self) -> str:
         lines = [[column.heading for column in self.columns], [column.symbol for column in self.columns]]
         lines += [[column.show(cell) for column, cell in zip(self.columns, row, strict=True)] for row in self.rows]
-        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-        return "\n".join(
-            "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
-            for line in lines
-            if any(line)
-        )
+        return aligned([line for line in lines if any(line)])
 
 
 class Summary(NamedTuple):

@@ -15,7 +15,7 @@ from flowyard.model.document.record import properties
 from flowyard.model.document.values import EQUATION
 from flowyard.model.editing.layout import laid_out
 from flowyard.model.editing.references import mentions
-from flowyard.model.equations.syntax import Chain, Name, Number, to_text
+from flowyard.model.equations.syntax import Chain, Number, to_text
 from flowyard.model.equations.text import folded, names_in, spelled
 from flowyard.model.errors import ModelError, listing
 from flowyard.model.files.xmile.declarations import CONVEYOR_KEYS, INTERPOLATIONS
@@ -146,7 +146,7 @@ class _Variables:
             raise ModelError("rate is missing." if flow.rate is None else "a slat conveyor's outflow has no rate.")
         rate = self._translator.tree(0.0 if flow.rate is None else flow.rate, ends)
         if flow.time_independent:
-            rate = Chain(["/"], [rate, Name("DT")])
+            rate = Chain(["/"], [rate, self._translator.tree("DT()")])
         elif flow.per and flow.per != self._model.run.time_unit:
             rate = Chain(["*"], [rate, Number(self._translator.in_model_time(flow.per))])
         _text(tag, "eqn", to_text(rate))
