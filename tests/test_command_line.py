@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from flowyard import Model, Run, Variable, save
 from flowyard.cli import main
 from support.declared import EVERY_FEATURE
 
@@ -35,6 +36,7 @@ def flowyard(*words, stdout=subprocess.PIPE, **environment):
         ("render MODEL out.bmp", "out.bmp"),
         ("render MODEL nowhere/out.png", "Cannot write"),
         ("render MODEL out.png --at nan", "nan"),
+        ("run MODEL --csv .", "it is a folder"),
         ("convert MODEL out.txt", "must end in"),
     ],
 )
@@ -66,3 +68,19 @@ def test_output_that_nobody_takes():
         unwritten = flowyard("--version", stdout=full)
     assert (unread.returncode, unread.stderr) == (141, b"")
     assert (unwritten.returncode, unwritten.stderr) == (1, b"flowyard: [Errno 28] No space left on device\n")
+
+
+def test_a_picture_far_past_the_stop_is_refused_for_its_steps(tmp_path, capsys):
+    model = tmp_path / "clock.flowyard"
+    save(Model(run=Run(stop=1), elements=[Variable("T", value="TIME")]), model)
+    assert main(["render", str(model), str(tmp_path / "out.png"), "--at", "1e12"]) == 1
+    assert "steps" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["run", "experiment"])
+def test_an_output_never_replaces_the_model(command, tmp_path, capsys):
+    model = tmp_path / "plant.flowyard"
+    model.write_bytes(EVERY_FEATURE.read_bytes())
+    assert main([command, str(model), "--csv", str(model)]) == 1
+    assert "is the model that is being read" in capsys.readouterr().err
+    assert model.read_bytes() == EVERY_FEATURE.read_bytes()

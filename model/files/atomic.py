@@ -10,14 +10,6 @@ from pathlib import Path
 from flowyard.model.errors import ModelError
 
 
-def require_folder(path: str | os.PathLike[str]) -> None:
-    """Before long work whose result is to go there."""
-    if Path(path).is_dir():
-        raise ModelError(f"Cannot write {path}: it is a folder. Name a file.")
-    if not Path(path).parent.is_dir():
-        raise ModelError(f"Cannot write {path}: there is no such folder.")
-
-
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yields a path to write to, which takes the place of `path` once it is complete."""

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from flowyard.cli.outputs import check_outputs
 from flowyard.model.errors import ModelError
 from flowyard.model.files.storage import SUFFIXES, load, save
 
@@ -17,7 +18,6 @@ def run(arguments: Namespace) -> int:
     if out.suffix.lower() not in SUFFIXES:
         raise ModelError(f"{out.name} must end in one of {', '.join(SUFFIXES)}, which chooses its format.")
     model = load(arguments.model)
-    if out.exists() and out.samefile(arguments.model):
-        raise ModelError(f"{out.name} is the model that is being read. Choose another name, so that it is kept.")
+    check_outputs(arguments.model, arguments.out)
     save(model, out)
     return 0

@@ -9,12 +9,12 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 import flowyard
+from flowyard.cli.outputs import check_outputs
 from flowyard.model.document.experiment import Experiment, Goal, Sweep
 from flowyard.model.document.model import Model
 from flowyard.model.document.targets import with_values
 from flowyard.model.errors import ModelError
 from flowyard.model.experiments.value_lists import read_values, split_setting, with_settings
-from flowyard.model.files.atomic import require_folder
 from flowyard.model.files.storage import load
 
 if TYPE_CHECKING:
@@ -56,8 +56,7 @@ def run(arguments: Namespace) -> int:
 
     model = _model(arguments)
     experiment = _experiment(model, arguments)
-    for path in filter(None, (arguments.csv, arguments.xlsx, arguments.html)):
-        require_folder(path)
+    check_outputs(arguments.model, arguments.csv, arguments.xlsx, arguments.html)
     cancel = Event()
     results = _run_with_progress(model, experiment, arguments, cancel)
     try:

@@ -2,6 +2,11 @@
 
 import argparse
 
+from flowyard.cli.outputs import check_outputs
+from flowyard.model.document.targets import with_values
+from flowyard.model.files.storage import load
+from flowyard.model.simulation import Simulation
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="the model's file")
@@ -13,15 +18,13 @@ def run(arguments: argparse.Namespace) -> int:
     from PySide6.QtGui import QGuiApplication
 
     from flowyard.gui.canvas.export import export, format_of
-    from flowyard.model.files.atomic import require_folder
-    from flowyard.model.files.storage import load
 
     format_of(arguments.picture)  # refused before a long run, rather than after it
-    require_folder(arguments.picture)
     model, frame = load(arguments.model), None
+    check_outputs(arguments.model, arguments.picture)
     if arguments.at is not None:
-        from flowyard.model.simulation import Simulation
-
+        if arguments.at > (model.run.start if model.run.stop is None else model.run.stop):
+            model = with_values(model, {"run.stop": arguments.at})  # the limit on steps counts up to the stop
         simulation = Simulation(model, record=False)
         simulation.run_until(arguments.at)
         frame = simulation.frame()

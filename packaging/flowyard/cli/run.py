@@ -6,11 +6,11 @@ import math
 import time
 from collections.abc import Iterator
 
+from flowyard.cli.outputs import check_outputs
 from flowyard.model.document.targets import with_values
 from flowyard.model.document.units import Unit
 from flowyard.model.experiments.value_lists import with_settings
 from flowyard.model.fields import STATES
-from flowyard.model.files.atomic import require_folder
 from flowyard.model.files.storage import load
 from flowyard.model.results.summary import balance_figures, bottleneck_figures
 from flowyard.model.simulation import SLICE, Simulation
@@ -39,8 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     model = with_settings(load(arguments.model), arguments.set)
     if arguments.until is not None:
         model = with_values(model, {"run.stop": arguments.until})
-    if record := arguments.csv is not None:
-        require_folder(arguments.csv)
+    check_outputs(arguments.model, arguments.csv)
+    record = arguments.csv is not None
     simulation = Simulation(model, seed=arguments.seed, record=record, rank=not arguments.json, condense=False)
     _run_with_progress(simulation)
     if record:
