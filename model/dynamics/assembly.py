@@ -9,7 +9,7 @@ from flowyard.model.document import equation_elements as declared
 from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.model import Model
 from flowyard.model.document.rate_elements import Tank
-from flowyard.model.document.record import properties
+from flowyard.model.document.record import Part, properties
 from flowyard.model.document.units import SECONDS
 from flowyard.model.document.values import Number
 from flowyard.model.dynamics.cells import Cell, Value
@@ -17,7 +17,7 @@ from flowyard.model.dynamics.graph import COUNTS, NEEDS, READS
 from flowyard.model.dynamics.scope import Scope
 from flowyard.model.dynamics.slats import Conveyor, Filling, Leak, Room, Transport
 from flowyard.model.dynamics.stocks import Flow, Ration, Stock, Store, Supply, Transformer
-from flowyard.model.equations.expression import Held, joined
+from flowyard.model.equations.expression import Expression, Held, joined
 from flowyard.model.equations.mathematics import Lookup
 
 
@@ -45,6 +45,35 @@ class Assembly:
             supply.counted[:] = [flow for flow in supply.counted if self._known_before(flow, supply)]
         self.graph.needs.clear()  # a run keeps its assembly, and has no more use for these
 
+    def replace_equation(self, uid: int, key: str, number: float) -> list[Cell] | None:
+        """Puts a number in its place, and returns the cells that this leaves idle.
+
+        None if only building anew will do: there is no such equation, or its going may change the order in a loop.
+        """
+        scope = self.scope
+        cell, idle = scope.equations.get((uid, key)), scope.hidden_cells(uid, key)
+        if cell is None or any(each.index in self.graph.loop_of for each in [cell, *idle]):
+            return None
+        scope.forget(uid, key)
+        dial = scope.equation(number, cell, uid, key)
+        if isinstance(cell, Value):
+            cell.expression = self._shaped(self.model.by_uid[uid], dial)
+        elif isinstance(cell, Flow) and key == "rate":
+            cell.rate = dial
+        elif isinstance(cell, Flow) and cell.transformer is not None:
+            cell.transformer.secondary = dial
+        return idle
+
+    def _shaped(self, part: Part, given: Expression) -> Expression:
+        """What a variable makes of its value, and a leak of its fraction."""
+        if isinstance(part, declared.Variable) and part.table:
+            return Lookup(part.table, part.interpolation, given)
+        if isinstance(part, declared.Flow):
+            start = ends_of(self.model, part)[0]
+            if isinstance(start, declared.SlatConveyor) and start.leakage != "linear":
+                return joined("*", given, Held(self._scale(part)))
+        return given
+
     def _build(self) -> None:
         scope, cloud = self.scope, Held(0.0)
         for element in self.elements:
@@ -54,9 +83,8 @@ class Assembly:
             if isinstance(element, declared.Flow) and isinstance(cell, Flow):
                 self._flow(element, cell)
             elif isinstance(element, declared.Variable) and isinstance(cell, Value):
-                cell.expression = scope.equation(scope.source(element, "value"), cell, element.uid, "value")
-                if element.table:
-                    cell.expression = Lookup(element.table, element.interpolation, cell.expression)
+                value = scope.equation(scope.source(element, "value"), cell, element.uid, "value")
+                cell.expression = self._shaped(element, value)
             elif isinstance(element, declared.Stock | declared.SlatConveyor) and isinstance(cell, Store):
                 initial = element.initial if isinstance(element.initial, float | str) else math.fsum(element.initial)
                 cell.initial = scope.equation(initial, cell, element.uid, "initial")
@@ -125,8 +153,7 @@ class Assembly:
                 scope.ends = {"alpha": element, "omega": ends_of(self.model, each)[1]}
                 fraction = scope.value(scope.source(each, "rate") or 0.0, each.name, each.uid, "rate")
                 scope.ends = {}
-                if not conveyor.linear:
-                    fraction.expression = joined("*", fraction.expression, Held(self._scale(each)))
+                fraction.expression = self._shaped(each, fraction.expression)
                 link(filling, fraction)
                 link(transport, fraction)
                 conveyor.leaks.append(Leak(fraction, each.leak_start, each.leak_end, each.integers))

@@ -96,7 +96,7 @@ class Couplings:
     def __init__(self, assembly: Assembly, plant: Plant, before: "Couplings | None") -> None:
         self.assembly: Final = assembly
         self.plant: Final = plant
-        self.gauges: Final = [(gauge, plant.units[gauge.owner]) for gauge in assembly.scope.gauges]
+        self.gauges: Final = [(assembly.scope.by_name[name], plant.units[name]) for name in assembly.scope.gauges]
         self.settings: Final[dict[tuple[int, str], Setting]] = {}
         for part, cell in assembly.settings:
             old = before.settings.get((part.uid, cell.key)) if before else None
@@ -118,7 +118,15 @@ class Couplings:
             cell = assembly.conditions.get(rule.uid) or cell
             if cell is not None and rule.uid in rules:
                 self.watches[rule.uid] = Watch(rule.when, cell, rules[rule.uid], before.get(rule.uid))
-        self.is_empty = not (self.gauges or self.settings or self.bridges or self.watches)
+        self._note_emptiness()
+
+    def forget(self, uid: int, key: str) -> None:
+        """After a number has replaced an equation."""
+        self.settings.pop((uid, key), None)
+        wanted = self.assembly.scope.gauges
+        if len(wanted) < len(self.gauges):
+            self.gauges[:] = [pair for pair in self.gauges if pair[0].owner in wanted]
+        self._note_emptiness()
 
     def close_into(self, after: "Couplings") -> None:
         """A flow that no longer joins a tank books what it has carried so far."""
@@ -169,6 +177,9 @@ class Couplings:
         for bridge in self.bridges:
             if bridge.unit not in stirring:
                 bridge.unit.collect()
+
+    def _note_emptiness(self) -> None:
+        self.is_empty = not (self.gauges or self.settings or self.bridges or self.watches)
 
 
 def _joins_store(assembly: Assembly, flow: Flow) -> bool:

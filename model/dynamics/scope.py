@@ -38,6 +38,15 @@ class Lasting:
 
 
 @final
+class Extras:
+    """What an equation needs beside its own cell."""
+
+    def __init__(self) -> None:
+        self.hidden: Final[list[str]] = []  # the identities of the cells that work for it alone
+        self.gauges: Final[set[str]] = set()
+
+
+@final
 class Scope(ModelBuilder):
     def __init__(self, names: Names, timeline: Timeline, lasting: Lasting) -> None:
         super().__init__(names, timeline)
@@ -45,8 +54,10 @@ class Scope(ModelBuilder):
         self.graph: Final = Graph()
         self.by_name: Final[dict[str, Cell]] = {}
         self.by_identity: Final[dict[str, Cell]] = {}  # by what stays the same through edits
-        self.gauges: Final[list[Cell]] = []  # the levels of the rate network that equations read
+        self.gauges: Final[dict[str, int]] = {}  # how many equations read each level of the rate network
         self.dials: Final[dict[tuple[int, str], Held]] = {}  # the properties that are plain numbers
+        self.equations: Final[dict[tuple[int, str], Cell]] = {}  # the others, each with its cell
+        self.extras: Final[dict[tuple[int, str], Extras]] = {}
         self.faults: Final[list[ModelError]] = []
         # The equation that is being built:
         self.cell = Cell("", "")
@@ -71,6 +82,7 @@ class Scope(ModelBuilder):
             dial = self.dials[uid, key] = Held(source)
             return dial
         self.cell, self.key, self.uid, self.counts = cell, key, uid, {}
+        self.equations[uid, key] = cell
         try:
             return self.build(parse(source))
         except EquationError as error:
@@ -83,14 +95,29 @@ class Scope(ModelBuilder):
         cell.expression = self.equation(source, cell, uid, key)
         return cell
 
-    def cell_of(self, element: Element) -> Cell:
-        if element.name not in self.by_name:
-            gauge = self.by_name[element.name] = self.add(Cell(element.name, "level"), f"{element.uid} level")
-            self.gauges.append(gauge)
-        return self.by_name[element.name]
+    def hidden_cells(self, uid: int, key: str) -> list[Cell]:
+        extras = self.extras.get((uid, key))
+        return [self.by_identity[identity] for identity in extras.hidden] if extras else []
+
+    def forget(self, uid: int, key: str) -> None:
+        """Lets go of an equation, and of all that only it needs."""
+        del self.equations[uid, key]
+        extras = self.extras.pop((uid, key), None) or Extras()
+        for identity in extras.hidden:
+            del self.by_identity[identity]
+        for name in extras.gauges:
+            self.gauges[name] -= 1
+            if not self.gauges[name]:
+                del self.gauges[name], self.by_name[name], self.by_identity[f"{self.names.exact[name].uid} level"]
 
     def reading(self, element: Element) -> Expression:
-        return self._needed(self.cell_of(element))
+        name = element.name
+        if name not in self.by_name:
+            self.by_name[name], self.gauges[name] = self.add(Cell(name, "level"), f"{element.uid} level"), 0
+        if name in self.gauges and name not in self._extras().gauges:
+            self._extras().gauges.add(name)
+            self.gauges[name] += 1
+        return self._needed(self.by_name[name])
 
     def named(self, name: str, place: Node) -> Expression | None:
         if self.primary is not None and folded(name) == "primary":
@@ -137,7 +164,7 @@ class Scope(ModelBuilder):
         length = Number(self.timeline.dt) if name == "previous" else given[1]
         when = Held(length.value) if isinstance(length, Number) else self._argument(length, identity + " time")
         initial = self._initial((*given[1:], Number(0.0)) if name == "previous" else given[2:], source, identity)
-        past = self.add((History if name == "history" else Delay)(source, when, initial, self.timeline), identity)
+        past = self._hide((History if name == "history" else Delay)(source, when, initial, self.timeline), identity)
         self.graph.link(past, initial, READS if name == "history" else NEEDS)
         if name == "history":
             self.graph.link(past, source, READS)
@@ -148,7 +175,7 @@ class Scope(ModelBuilder):
     def _trend(self, name: str, source: Cell, given: tuple[Node, ...], identity: str) -> Expression:
         time = self._argument(given[1], identity + " time")
         growth = self._initial((*given[2 if name == "trend" else 3 :], Number(0.0)), source, identity)
-        initial = self.add(Value(source.owner, self.key, once=True), identity + " average")
+        initial = self._hide(Value(source.owner, self.key, once=True), identity + " average")
         initial.expression = joined("/", source, joined("+", Held(1.0), joined("*", growth, time)))
         for needed in (source, time, growth):
             self.graph.link(initial, needed)
@@ -160,7 +187,7 @@ class Scope(ModelBuilder):
         return joined("*", source, joined("+", Held(1.0), joined("*", trend, self.build(given[2]))))
 
     def _cascade(self, source: Cell, time: Cell, order: Held, initial: Cell, material: bool, identity: str) -> Cascade:
-        cascade = self.add(Cascade(source, time, order, initial, material, self.timeline.dt), identity)
+        cascade = self._hide(Cascade(source, time, order, initial, material, self.timeline.dt), identity)
         self.graph.link(cascade, initial)
         if isinstance(order, Cell):
             self.graph.link(cascade, order)
@@ -172,18 +199,25 @@ class Scope(ModelBuilder):
         """The first of some optional arguments, or else the input, as it is at the start."""
         if given:
             return self._argument(given[0], identity + " initial", once=True)
-        cell = self.add(Value(source.owner, self.key, once=True), identity + " initial")
+        cell = self._hide(Value(source.owner, self.key, once=True), identity + " initial")
         cell.expression = source
         self.graph.link(cell, source)
         return cell
 
     def _argument(self, node: Node, identity: str, once: bool = False) -> Cell:
         outer = self.cell
-        cell = self.add(Value(outer.owner, self.key, once), identity)
+        cell = self._hide(Value(outer.owner, self.key, once), identity)
         self.cell = cell
         cell.expression = self.build(node)
         self.cell = outer
         return cell
+
+    def _hide(self, cell: AnyCell, identity: str) -> AnyCell:
+        self._extras().hidden.append(identity)
+        return self.add(cell, identity)
+
+    def _extras(self) -> Extras:
+        return self.extras.setdefault((self.uid, self.key), Extras())
 
     def _needed(self, cell: Cell) -> Cell:
         self.graph.link(self.cell, cell)

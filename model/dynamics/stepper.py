@@ -15,6 +15,7 @@ from flowyard.model.equations.expression import Held
 from flowyard.model.errors import ModelError
 
 NO_STEP: Final = -1
+NOTHING: Final = Cell("", "")
 RK4_STAGES: Final = [(1 / 6, 0.5), (1 / 3, 0.5), (1 / 3, 1.0), (1 / 6, 0.0)]  # a weight, and the reach of the next
 
 
@@ -36,6 +37,8 @@ class Stepper:
         self.movers: Final = [cell for cell in cells if isinstance(cell, Mover)]
         self.stirring: Final = [flow for stock in self.stocks for flow in stock.inflows + stock.outflows]
         self.disturbed = False  # a rate has changed in mid-step
+        self.idle: Final[set[int]] = set()  # the cells to leave out from now on, by index
+        self.may_overflow = True  # a level may no longer be finite
 
     def start(self, assembly: Assembly, before: dict[str, Cell]) -> None:
         """Gives each cell its first value, or what it had before an edit."""
@@ -66,6 +69,10 @@ class Stepper:
             store.other_in = store.other_out = 0.0
 
     def evaluate(self, everything: bool) -> None:
+        if self.idle:
+            self._leave_out_idle()
+        if self.may_overflow:
+            self._check_levels()
         self.timeline.steady_until = math.inf
         self._update(self.order if everything else self.changing)
 
@@ -109,14 +116,32 @@ class Stepper:
             stock.base = stock.current
         if self.rk4:
             self._average_stages()
-        dt = timeline.dt
+        dt, levels = timeline.dt, 0.0  # one sum tells whether all are finite, and needs no pass of its own
         for flow in self.flows:
             flow.move(dt)
+            levels += flow.source.current + flow.target.current
         for stock in self.guarded:
             stock.land()
         for mover in self.movers:
             self._advance(mover, 0.0, 0.0)
+            if isinstance(mover, Transport):
+                levels += mover.level
+        self.may_overflow = levels - levels != 0.0
         timeline.go_to(timeline.step + 1)
+
+    def _leave_out_idle(self) -> None:
+        _blank(self.order, self.idle)
+        _blank(self.changing, self.idle)
+        _blank(self.staged, self.idle)
+        self.movers[:] = [mover for mover in self.movers if mover.index not in self.idle]
+        self.idle.clear()
+
+    def _check_levels(self) -> None:
+        for store in self.stores:
+            if not math.isfinite(store.current):
+                error = ArithmeticError("it has grown past the largest number")
+                raise failure(error, store.owner, "level", self.timeline.now)
+        self.may_overflow = False
 
     def _average_stages(self) -> None:
         """Leaves each flow at the mean of its rates in the four stages, and each stock where it was."""
@@ -175,6 +200,12 @@ def failure(error: Exception, owner: str, key: str, time: float) -> ModelError:
     if type(error) is not ArithmeticError:  # Python's own wording would mean little to a user
         cause = "it divides by zero" if isinstance(error, ZeroDivisionError) else "a number in it is out of range"
     return ModelError(f"{owner}: {key} fails at time {figure(time, 10)}: {cause}.", owner, key)
+
+
+def _blank(cells: vec[Cell], indices: set[int]) -> None:
+    for place in range(len(cells)):
+        if cells[place].index in indices:
+            cells[place] = NOTHING
 
 
 def _may_change(cell: Cell) -> bool:

@@ -117,11 +117,7 @@ class System(Present):
             self.plant.parts[uid].set(key, value)
         self._disturb()
         self.lasting.overrides[uid, key] = number
-        dial = self.assembly.scope.dials.get((uid, key))
-        if dial is None or number is None:
-            self.is_outdated = True
-        else:
-            dial.current = number
+        self.is_outdated = self.is_outdated or number is None or not self._turn(uid, key, number)
 
     def restart_statistics(self) -> None:
         self._catch_up()
@@ -182,6 +178,20 @@ class System(Present):
             step = self.step_now()
             self.recorder.save_through(step if self._part_passed() else step - 1)
             bridge.shown.current = bridge.rate()
+
+    def _turn(self, uid: int, key: str, number: float) -> bool:
+        """Gives a property a number in the cells as they are built. Returns whether that could be done."""
+        dial = self.assembly.scope.dials.get((uid, key))
+        if dial is not None:
+            dial.current = number
+            return True
+        if key == "priority":
+            return self.names.model.by_uid[uid].label not in self.assembly.rations
+        idle = self.assembly.replace_equation(uid, key, number)
+        if idle is not None:
+            self.stepper.idle.update([cell.index for cell in idle])
+            self.couplings.forget(uid, key)
+        return idle is not None
 
     def _start_afresh(self) -> None:
         self.stepper = Stepper(Assembly(Scope(Names(Model()), self.timeline, self.lasting)))

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from flowyard import ModelError
-from support.dynamics import at, flow, history, simulation, stock, variable
+from support.dynamics import at, conveyor, flow, history, simulation, stock, variable
 
 
 def test_a_flow_moves_material_between_stocks():
@@ -136,3 +136,14 @@ def test_a_flow_needs_a_rate():
 def test_too_many_steps_are_refused():
     with pytest.raises(ModelError, match="steps"):
         at(simulation(stock("S"), flow("F", 1), "F>S", dt=1e-12), 4)
+
+
+@pytest.mark.parametrize("method", ["euler", "rk4"])
+@pytest.mark.parametrize(("store", "way"), [(stock("S"), "F>S"), (stock("S"), "S>F"), (conveyor("S", 9), "F>S")])
+def test_a_level_that_overflows_is_an_error_though_nothing_reads_it(store, way, method):
+    sim = simulation(store, flow("F", "10 ^ 308"), way, method=method)
+    for _ in range(2):
+        with pytest.raises(ModelError, match="S: level fails at time 2: it has grown past the largest number"):
+            sim.run()
+    sim.remove("S")
+    assert at(sim, 4) == {"F": 1e308}

@@ -4,6 +4,7 @@ import pytest
 
 from flowyard import ModelError, Tank
 from flowyard.model.document.targets import with_values
+from flowyard.model.trace.checkpoint import Copier
 from support.dynamics import at, conveyor, element, flow, simulation, stock, tank, variable
 
 LINE = element("source", "In", max_rate=1), element("sink", "Out", max_rate=5), "In>Out"
@@ -119,3 +120,50 @@ def test_an_edit_lowers_a_capacity_below_what_the_store_began_with():
     assert at(sim, 1.5, "level")["T"] == 2.5
     with pytest.raises(ModelError, match="exceed its capacity"):
         sim.add(Tank("New", capacity=1, contents=[{"ore": 2}]))
+
+
+def with_equations(**settings):
+    """Each place in which a number can replace an equation."""
+    return simulation(
+        *(variable("X", "SMTH3(TIME, 2) + T"), variable("Curve", "TIME", table=[[0, 0], [10, 5]])),
+        *(stock("A", 50), flow("F", "DELAY(X, 2)", secondary="2 * Primary"), conveyor("C", "2 + TIME / 9", 9)),
+        *(conveyor("D", 3, 9, leakage="exponential"), flow("Leak", "0.1 * TIME", leak=1, time_independent=True)),
+        *(element("source", "In", max_rate="1 + T / 9"), tank("T"), flow("Draw", 0.1), flow("Off")),
+        *("A>F>C>Off", "D>Leak", "In>T>Draw"),
+        dt=0.5,
+        stop=8,
+        **settings,
+    )
+
+
+@pytest.mark.parametrize("method", ["euler", "rk4"])
+@pytest.mark.parametrize(
+    "target",
+    ["X.value", "Curve.value", "F.rate", "F.secondary", "C.transit_time", "Leak.rate", "In.max_rate", "Draw.priority"],
+)
+def test_a_number_replaces_an_equation_as_an_edit_would_but_nothing_is_built_anew(target, method):
+    ruled = with_equations(method=method, rules=[rule(2, {target: 0.5}), rule(5, {target: 0.25})])
+    edited, built = with_equations(method=method), ruled.system.assembly
+    for time, number in ((2, 0.5), (5, 0.25)):
+        edited.run_until(time)
+        edited.edit(with_values(edited.model, {target: number}))
+    for field in ("value", "level", "total_out"):
+        assert at(ruled, 8, field) == pytest.approx(at(edited, 8, field), rel=1e-12)
+    assert ruled.system.assembly is built
+
+
+def test_a_replaced_equation_neither_fails_nor_takes_steps_until_the_run_goes_back():
+    parts = variable("X", "SMTH1(1 / (3 - TIME), 2) + T"), tank("T", 1)
+    sim = simulation(*parts, rules=[rule(2, {"X.value": 7})], stop=1000)
+    start, before = Copier(sim).checkpoint(), at(sim, 1)
+    assert at(sim, 1000) == {"X": 7}
+    assert sim.events < 5
+    start.restore()
+    assert at(sim, 1) == before
+
+
+def test_an_equation_that_is_put_back_remembers_nothing():
+    sim = simulation(variable("X", "SMTH1(TIME, 9)"), rules=[rule(2, {"X.value": 7})])
+    sim.run_until(3)
+    sim.set("X.value", "SMTH1(TIME, 9)")
+    assert sim.value("X.value") == 3
