@@ -6,7 +6,6 @@ import json
 import re
 import warnings
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import time, timedelta
 from itertools import islice
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from flowyard.model.document.typing_in import plain, readings
 from flowyard.model.errors import ModelError
+from flowyard.model.files import spaced
 
 MOST_BYTES = 50_000_000
 MOST_UNPACKED_BYTES = 300_000_000
@@ -53,12 +53,16 @@ def sheets_in(content: bytes) -> dict[str, Sheet]:
     return {"": text_sheet(text)}
 
 
-def text_sheet(text: str, separators: str = SEPARATORS) -> Sheet:
-    if named := re.match(r"sep=([^\w\"\r\n])[\r\n]", text):  # Excel's way to name the separator
-        separators = named[1]
+def text_sheet(text: str) -> Sheet:
+    named = re.match(r"sep=([^\w\"\r\n])[\r\n]", text)  # Excel's way to name the separator
     sample = [line[:10_000] for line in islice(io.StringIO(text, newline=None), 300)]
-    separator = max(separators, key=lambda candidate: _fit(sample, candidate))
-    return Sheet(_limited(_split(io.StringIO(text, newline=None), separator)), None if separator == ";" else ".")
+    fits = {each: _fit(sample, each) for each in (named[1] if named else SEPARATORS)}
+    separator = max(fits, key=lambda each: fits[each] * (2 if each == "," else 3))  # a comma may be a decimal mark
+    lines = io.StringIO(text, newline=None)
+    if not named and spaced.count_rows(sample) >= max(1, fits[separator] + (separator != ",")):
+        rows = enumerate(spaced.split(lines, sample), 1)
+        return Sheet(_limited(Row(line, [plain(cell) for cell in cells]) for line, cells in rows), ".")
+    return Sheet(_limited(_split(lines, separator)), None if separator == ";" else ".")
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -71,15 +75,12 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 
 def _fit(lines: Sequence[str], separator: str) -> int:
-    """How many lines a separator cuts alike, with a number among the pieces. Of equals, a comma is the last resort."""
+    """How many lines a separator cuts, with a number among the pieces."""
     try:
         rows = [row.cells for row in _split(lines, separator)]
     except ModelError:
         return 0
-    widths = Counter(
-        len(cells) for cells in rows if len(cells) > 1 and any(c[:1].isdigit() or readings(c) for c in cells)
-    )
-    return sum(widths.values()) * (2 if separator == "," else 3)
+    return sum(len(cells) > 1 and any(c[:1].isdigit() or readings(c) for c in cells) for cells in rows)
 
 
 def _limited(rows: Iterable[Row]) -> list[Row]:

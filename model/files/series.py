@@ -18,9 +18,9 @@ from flowyard.model.errors import ModelError, listing
 from flowyard.model.files import columns
 from flowyard.model.files.cells import Row, Sheet, Unclear, sheets_in
 from flowyard.model.files.columns import Cell, fault, is_moment, is_number
+from flowyard.model.files.spaced import GAPS
 from flowyard.model.files.storage import read_bytes
 
-GAPS = re.compile(r"|-+|n/?a|nan|null|none|#\S+", re.IGNORECASE)
 TIME_HEADING = re.compile(r"t$|.*(?:(?<!down)(?<!up)time|date|datum|zeit|stamp)", re.IGNORECASE)
 DATE_HEADING = re.compile(r"date|datum|stamp|epoch", re.IGNORECASE)
 UNIT_IN_HEADING = re.compile(
@@ -108,7 +108,7 @@ class SeriesReader:
             seen = next((f" Line {row.line} has the cells {reprlib.repr(row.cells)}." for row in rows), "")
             raise ModelError(
                 f"No row has a time and a value.{seen} Put times in one column and plain numbers in another, "
-                "with commas, semicolons or tabs between them."
+                "with commas, semicolons, tabs or spaces between them."
             )
         if len(filled) > 1:
             raise Unclear(f"The sheets {listing(filled)} all hold data.", "sheet", {name: name for name in filled})

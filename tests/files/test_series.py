@@ -35,6 +35,16 @@ SPELLINGS = [
     "Time [s],feed_per_day\n21600,30012\n108000,0\n",
     "timestamp (s),rate\n1804917600,1250.5\n1805004000,0\n",
     "step,downtime\n6,1250.5\n30,0\n",
+    "6 1250.5\n30 0",
+    "6 1250,5\n30 0,0\n",
+    "# time rate\n   6   1.2505e+03\n  30\t0\n",
+    "Feed log\n\nTime (min) Feed rate (t/d)\n360 30012\n1800 0\n",
+    "Elapsed time (min)   Feed per day\n360 30012\n1800 0\n",
+    "Time/min Feed t/d\n360 30012\n1800 0\n",
+    "6 h 30012 t/d\n30 h 0 t/d\n",
+    "date time rate\n2027-03-13 06:00 1250,5\n2027-03-14 06:00 0\n",
+    "13 Mar 2027 6:00 AM 1250.5\n14 Mar 2027 6:00 AM 0\n",
+    "6, 1250.5\n30, 0\n",
 ]
 
 
@@ -86,6 +96,7 @@ def test_the_times_are_found_and_put_in_order(read, text, points):
 
 def test_negative_numbers_and_switches(read):
     assert read("0,−1.5\n1,(2)\n2,3-\n") == [(0, -1.5), (1, -2), (2, -3)]
+    assert read("0 −1.5\n1 -.5\n") == [(0, -1.5), (1, -0.5)]
     assert read("0,on\n1,OFF\n") == [(0, 1), (1, 0)]
 
 
@@ -96,6 +107,7 @@ def test_negative_numbers_and_switches(read):
         ("t;x\n0;1.234\n", "Line 2: '1.234'.*decimal=','", {"decimal": ","}, [(0, 1234)]),
         ("t,Wet,Dry\n0,1,2\n", "Wet and Dry.*column=2", {"column": "dry"}, [(0, 2)]),
         ("t,x\n0,\n1,#N/A\n2,7\n", "Line 2 has nothing.*skip_gaps=True", {"skip_gaps": True}, [(2, 7)]),
+        ("t x\n0 NaN\n1\n2 7\n", "Line 2 has 'NaN'.*skip_gaps=True", {"skip_gaps": True}, [(2, 7)]),
         ("t,x\n46459,7\n", "Line 2: '46459'.*dates=True", {"dates": False}, [(46459, 7)]),
     ],
 )
@@ -117,6 +129,9 @@ def test_what_is_ambiguous_needs_an_option(read, text, message, option, points):
         ("t,rate (kg/h)\n0,1\n", "counts amounts in t"),
         ("date,tag,x\n2027-03-13,A,5\n2027-03-13,B,60\n2027-03-14,A,6\n2027-03-14,B,61\n", "Lines 2 and 3 give one"),
         ("t,price\n0,$12\n", r"Line 2 has the cells \['0', '\$12'\]"),
+        ("0 900\n1 1 200\n", "Spaces cut line 1 into 2 cells, but line 2 into 3"),
+        ("Time Feed rate (t/min)\n0 1\n", "Line 1: it is unclear where each heading ends"),
+        ("1 000\n2 000\n", "No row has a time and a value"),
         ("time,rate\n", "No row has a time and a value"),
         (b"\xd0\xcf\x11\xe0\0\0", "neither CSV text nor an XLSX"),
     ],
