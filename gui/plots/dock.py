@@ -59,7 +59,8 @@ class Plots(QStackedWidget):
             raise ModelError("There are no plots to export yet. Run the model first.")
         from flowyard.gui.plots.export import export
 
-        self._window.export("plots", FORMATS, partial(export, self.panel))
+        remark = partial(self._window.banners.offer, choices={"Dismiss": lambda: None})
+        self._window.export("plots", FORMATS, partial(export, self.panel, remark))
 
     def _add_commands(self) -> None:
         window = self._window

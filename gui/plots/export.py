@@ -1,5 +1,6 @@
 """Writes the plots as a picture, or their curves as a table."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
@@ -18,15 +19,21 @@ from flowyard.model.trace.trace_table import chosen_table
 
 WIDTH, PANE_HEIGHT = 900, 220
 PNG_SCALE = 2
+CONDENSED = (
+    "This run is so long that {name} has its early part condensed, as the plots show it: it has fewer rows, and "
+    "rougher shapes. For a row at every event, save the model and use the command: flowyard run MODEL --csv FILE"
+)
 
 
-def export(panel: PlotsPanel, path: Path) -> None:
+def export(panel: PlotsPanel, remark: Callable[[str], object], path: Path) -> None:
     trace, model = panel.session.trace, panel.session.document.model
     targets = [line.source for pane in panel.panes for line in pane.lines if not line.fault]
     if trace is None or not targets:
         raise ModelError("There are no curves to export.")
     if path.suffix.lower() == ".csv":
         write_csv(path, chosen_table(trace, list(dict.fromkeys(targets)), model))
+        if trace.first:
+            remark(CONDENSED.format(name=path.name))
         return
     panel.refresh(wholly=True)
     heights = [max(PANE_HEIGHT, pane.legend.minimumHeight()) for pane in panel.panes]

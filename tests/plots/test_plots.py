@@ -160,6 +160,21 @@ def test_exports(silo, tmp_path):
     }
     with (tmp_path / "plots.csv").open(newline="") as file:
         assert list(csv.reader(file)) == [["time", "Silo.level"], ["0.0", "4.0"], ["6.0", "10.0"], ["20.0", "10.0"]]
+    assert not silo.banners.shown()
+
+
+def test_an_export_of_condensed_curves_says_so(window, tmp_path):
+    def shorten(simulation):
+        simulation.plant.log.chunk_rows, simulation.plant.log.exact_chunks = 100, 2
+
+    window.session.preparers.append(shorten)
+    rules = [{"when": {"time": 0, "every": 0.1}, "set": {"In.max_rate": "UNIFORM(0, 1)"}}]
+    run_to_the_end(open_silo(window, plots=[{"curves": ["Silo.level"]}], rules=rules))
+    forms.answering(tmp_path / "plots.csv")
+    forms.command(window, "Plots", "Export the Plots…")
+    (banner,) = window.banners.shown()
+    assert "plots.csv has its early part condensed" in banner.text
+    assert "flowyard run MODEL --csv" in banner.text
 
 
 @pytest.mark.parametrize("target", ["In.outflow", "Silo.level"])
