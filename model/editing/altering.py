@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from flowyard.model.document.model import Model
-from flowyard.model.document.record import Part, Record, properties
+from flowyard.model.document.record import Part, Record, new_uid, properties
 from flowyard.model.errors import ModelError
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
@@ -42,7 +42,7 @@ def redrawn(model: Model, parts: Iterable[Part]) -> Model:
 def duplicate(part: AnyPart) -> AnyPart:
     """The same part under a new uid."""
     new = _copy(part)
-    new.__dict__["uid"] = Part().uid
+    new.__dict__["uid"] = new_uid()
     return new
 
 
