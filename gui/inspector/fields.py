@@ -7,8 +7,8 @@ from typing import Any
 from flowyard.model.document import wiring
 from flowyard.model.document.control import Rule, Series, When
 from flowyard.model.document.element import Connection, Element
-from flowyard.model.document.equation_elements import Flow, SlatConveyor, Stock, Variable
-from flowyard.model.document.model import Model
+from flowyard.model.document.equation_elements import EquationElement, Flow, SlatConveyor, Stock, Variable
+from flowyard.model.document.model import Model, Run
 from flowyard.model.document.rate_elements import (
     Band,
     Batch,
@@ -42,6 +42,7 @@ from flowyard.model.document.values import (
     Text,
     Value,
 )
+from flowyard.model.dynamics.assembly import sampled_properties
 from flowyard.model.errors import ModelError
 
 TITLES = {
@@ -64,6 +65,7 @@ TITLES = {
 }
 WITH_LEVEL = (Tank, Conveyor, Batch, Stock, SlatConveyor)
 LEAK_KEYS = ("integers", "leak_start", "leak_end")
+STEP_KEYS = ("dt", "save_every", "method")
 
 
 @dataclass(frozen=True)
@@ -146,10 +148,21 @@ def _applies(model: Model, record: Record, key: str) -> bool:
             return _applies_to_flow(model, record, key)
         case Variable() if key == "interpolation":
             return bool(record.table)
+        case Run() if key in STEP_KEYS:
+            return _has_equations(model)
         case When():
             watches = record.time is None and record.condition is None
             return {"every": record.time is not None, "element": watches}.get(key, False)
     return True
+
+
+def _has_equations(model: Model) -> bool:
+    """Draws, such as a failure's, do not count: they keep to no step."""
+    return (
+        any(isinstance(element, EquationElement) for element in model.elements)
+        or any(isinstance(text, str) for rule in model.rules for text in (rule.when.condition, *rule.set.values()))
+        or any(sampled_properties(model))
+    )
 
 
 def _applies_to_flow(model: Model, flow: Flow, key: str) -> bool:

@@ -119,6 +119,22 @@ def test_run_settings(line):
     assert (run.start_date, run.stop, run.time_unit) == (datetime(2027, 3, 1, 6), 42, "day")
 
 
+def test_run_settings_offer_steps_only_where_there_are_equations(line):
+    def step_settings():
+        keys(line, "Ctrl+,")
+        return {"dt", "save_every", "method"} & set(editors(line.editing.inspector.properties))
+
+    assert not step_settings()
+    fill(select(line, "Feeder")["max_rate"], "5 + TIME")
+    assert len(step_settings()) == 3
+    open_model(line, ("stock", "Cash"))
+    assert len(step_settings()) == 3
+    open_model(line, ("tank", "Silo"), rules=[{"when": {"condition": "TIME > 2"}, "add": {"Silo": {"ore": 1}}}])
+    assert len(step_settings()) == 3
+    open_model(line, ("tank", "Silo"), run={"dt": 0.5})
+    assert step_settings() == {"dt"}
+
+
 def test_many_elements_at_once(line):
     mouse.click(line.canvas, "Pit")
     mouse.click(line.canvas, "Feeder", modifier=Qt.KeyboardModifier.ShiftModifier)
