@@ -174,7 +174,7 @@ class ExperimentsPanel(QSplitter):
         self._pages.setCurrentIndex(int(results is not None))
         if results and results is not self.view.results:
             self.view.present(results)
-        self.view.compare_with(self._document.model)
+        self.view.compare_with(self._document.model, self.chooser.experiment.question)
         self.run_button.setText("Cancel" if self.job else _run_text(self.chooser.experiment))
         self.fix_button.setEnabled(not self.job)
         self._report("")

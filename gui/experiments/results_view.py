@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from flowyard.gui import theme
 from flowyard.gui.experiments.chart_view import ChartView
+from flowyard.gui.experiments.form import QUESTIONS
 from flowyard.gui.experiments.text_table import TextTable
 from flowyard.gui.widgets.buttons import link_button
 from flowyard.gui.widgets.text import label
@@ -40,6 +41,7 @@ class ResultsView(QWidget):
         self._runs: list[Outcome] = []
         self._cautions: list[str] = []
         self._charts: dict[str, Chart] = {}
+        self.origin = label(role="muted", wrap=True)
         self.verdict, self.caution = label(role="heading", wrap=True), label(role="warning", wrap=True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.measure = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -78,9 +80,12 @@ class ResultsView(QWidget):
         self.tables.setTabText(RUNS, f"Runs ({len(results.failures)} failed)" if failed else "Runs")
         self._show_measure()
 
-    def compare_with(self, model: Model) -> None:
-        """Says so if the model is no longer the one that was run."""
+    def compare_with(self, model: Model, question: str) -> None:
+        """Says so if the model or the question is not the one that was run."""
         if self.results:
+            asked = self.results.experiment.question
+            self.origin.setText(f"These results are of {QUESTIONS[asked][0]}, not of {QUESTIONS[question][0]}.")
+            self.origin.setVisible(asked != question)
             keys = ("run", "elements", "connections", "rules", "calendars", "series", "materials")
             edited = any(getattr(model, key) != getattr(self.results.model, key) for key in keys)
             self.caution.setText(" ".join([*self._cautions, *["The model has been edited since."] * edited]))
@@ -100,6 +105,7 @@ class ResultsView(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 8, 6, 0)
         column.setSpacing(4)
+        column.addWidget(self.origin)
         column.addWidget(self.verdict)
         column.addWidget(self.caution)
         column.addWidget(splitter, 1)

@@ -92,6 +92,10 @@ def test_one_click_ranks_what_to_fix_first_and_changes_nothing(qtbot, window, se
     forms.answering(tmp_path / "report.html")
     forms.press(panel.view, "Export…")
     assert "A repair time −10%" in (tmp_path / "report.html").read_text("utf-8")
+    assert panel.view.origin.isVisible() and "of Fix first, not of Compare" in panel.view.origin.text()
+    forms.activate(window)
+    forms.press(panel, "Fix first")
+    assert not panel.view.origin.isVisible()
 
 
 def test_a_goal_seek_says_what_is_missing_and_then_finds_the_least(qtbot, window, set_up):
