@@ -1,6 +1,7 @@
 """What is wrong with a model, or looks so. A model with problems can still be saved and opened."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -11,7 +12,7 @@ from flowyard.model.document import wiring
 from flowyard.model.document.control import TRIGGERS, Rule, Series
 from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.equation_elements import EquationElement, SlatConveyor, Stock, Variable
-from flowyard.model.document.model import Model
+from flowyard.model.document.model import Model, once_per_model
 from flowyard.model.document.rate_elements import (
     Batch,
     Berth,
@@ -121,9 +122,23 @@ def _under_rules(model: Model, element: Element) -> Iterator[Element]:
     """An element as it is, and then with each policy that a rule gives it."""
     yield element
     if isinstance(element, Split | Merge | Bunker):
-        for rule in model.rules:
-            if isinstance(policy := rule.set.get(f"{element.name}.policy"), str):
-                yield replace(element, policy=policy)
+        for policy in _policies_set(model).get(f"{element.name}.policy", ()):
+            yield replace(element, policy=policy)
+
+
+@once_per_model
+def _policies_set(model: Model) -> dict[str, dict[str, None]]:
+    policies: dict[str, dict[str, None]] = {}
+    for rule in model.rules:
+        for target, value in rule.set.items():
+            if target.endswith(".policy") and isinstance(value, str):
+                policies.setdefault(target, {})[value] = None
+    return policies
+
+
+@once_per_model
+def _calendar_names(model: Model) -> Counter[str]:
+    return Counter(calendar.name for calendar in model.calendars)
 
 
 def _fault(label: str, key: str, cause: str) -> ModelError:
@@ -209,8 +224,8 @@ def _equipment_faults(model: Model, element: Equipment) -> Iterator[ModelError]:
     if any(failure.up == 0 and failure.down == 0 for failure in element.failures):
         yield _fault(name, "failures", "a failure's up and down cannot both be 0.")
     if element.calendar is not None:
-        calendars = [calendar.name for calendar in model.calendars]
-        if calendars.count(element.calendar) > 1:
+        calendars = _calendar_names(model)
+        if calendars[element.calendar] > 1:
             yield _fault(name, "calendar", f"several calendars are called '{element.calendar}'.")
         elif element.calendar not in calendars:
             hint = suggestion(element.calendar, calendars)

@@ -1,10 +1,10 @@
 """The whole model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from flowyard.model.document.control import Calendar, Rule, Series
 from flowyard.model.document.element import Connection, Element
@@ -35,6 +35,7 @@ from flowyard.model.errors import ModelError, suggestion
 
 KINDS = {kind.kind: kind for kind in (*RATE_KINDS, *EQUATION_KINDS)}
 KIND = Choice(*KINDS)
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +185,19 @@ class Model(Record):
     def outgoing(self) -> dict[str, list[Connection]]:
         return self._grouped("source")
 
+    @cached_property
+    def qualities(self) -> dict[str, list[tuple[str, float]]]:
+        """The qualities of each material that has any, by its name."""
+        found: dict[str, list[tuple[str, float]]] = {}
+        for material in self.materials:
+            if material.qualities:
+                found.setdefault(material.name, []).extend(material.qualities.items())
+        return found
+
+    @cached_property
+    def quality_names(self) -> dict[str, None]:
+        return dict.fromkeys(name for material in self.materials for name in material.qualities)
+
     def _grouped(self, end: str) -> dict[str, list[Connection]]:
         groups: dict[str, list[Connection]] = {name: [] for name in self.by_name}
         for connection in self.connections:
@@ -208,3 +222,16 @@ class Model(Record):
             end = target.rfind(".", 0, end)
         end = end if end > 0 else last
         return self.part(target[:end]), target[end + 1 :]
+
+
+def once_per_model(find: Callable[[Model], Found]) -> Callable[[Model], Found]:
+    """Keeps what a function finds with the model, as its own look-up tables are. Callers must not change it."""
+    key = f"{find.__module__}.{find.__name__}"
+
+    @wraps(find)
+    def kept(model: Model) -> Found:
+        if key not in model.__dict__:
+            model.__dict__[key] = find(model)
+        return cast(Found, model.__dict__[key])
+
+    return kept
