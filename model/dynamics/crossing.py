@@ -8,7 +8,7 @@ from flowyard.model.document.equation_elements import Flow
 from flowyard.model.document.model import Model
 from flowyard.model.document.rate_elements import Tank
 from flowyard.model.engine.plant import Plant
-from flowyard.model.engine.rates.network import CLOSE, INF, Side
+from flowyard.model.engine.rates.network import CLOSE, INF, Port, Side
 from flowyard.model.engine.units.unit import BLOCKED, IDLE, RUNNING, STARVED, Unit, quantity
 from flowyard.model.engine.units.wire import Wire
 
@@ -36,15 +36,16 @@ class Crossing(Unit):
     def set(self, key: str, value: object) -> None:
         """Its rates come through `ask`."""
         if key == "priority" and value != self.priority:
-            self.priority, self.plant.is_unwired = quantity(value), True
+            self.priority = quantity(value)
+            for port in self._rank():
+                self.plant.rearranged[port.side] = None
 
     def wire(self, incoming: list[Wire], outgoing: list[Wire]) -> None:
         for wire in incoming:
             (self.inlet if wire.connection.uid > 0 else self.back_inlet).attach(wire.link.head)
-            wire.link.tail.rank = self.priority
         for wire in outgoing:
             (self.outlet if wire.connection.uid > 0 else self.back_outlet).attach(wire.link.tail)
-            wire.link.head.rank = self.priority
+        self._rank()
         self.starts_at_tank, self.ends_at_tank = bool(self.inlet.ports), bool(self.outlet.ports)
         for side in self.sides:
             side.limit_key = "rate"
@@ -87,6 +88,13 @@ class Crossing(Unit):
             return RUNNING if self.rate_in or self.rate_out else IDLE
         inlet = self.inlet if self.asked_in > 0.0 else self.back_inlet
         return STARVED if inlet.ports and inlet.available() <= inlet.rate() * (1.0 + CLOSE) else BLOCKED
+
+    def _rank(self) -> list[Port]:
+        """Gives its priority to its ports at the tanks, and returns them."""
+        ports = [port.far for side in self.sides for port in side.ports]
+        for port in ports:
+            port.rank = self.priority
+        return ports
 
     def _open(self, inlet: Side, outlet: Side, taken: float, given: float) -> None:
         plant, flow = self.plant, self.element

@@ -59,9 +59,7 @@ def assemble(plant: Plant, model: Model) -> list[Unit]:
             plant.is_unwired = plant.is_unwired or _needs_wiring(unit.element, element)
             unit.configure(element, unit.element)
         plant.units[name] = unit
-    for uid, unit in before.items():
-        _retire(plant, unit)
-        del plant.parts[uid]
+    _retire(plant, list(before.values()))
     plant.is_unwired = plant.is_unwired or bool(made or before)
     _assemble_wires(plant, model)
     if plant.is_unwired:
@@ -88,9 +86,7 @@ def _assemble_wires(plant: Plant, model: Model) -> None:
             apply_changes(wire, connection, None)
             plant.is_unwired = True
         plant.wires[connection.uid] = wire
-    for uid, wire in before.items():
-        _disconnect(plant, wire)
-        del plant.parts[uid]
+    _disconnect(plant, list(before.values()))
     plant.parts.update(plant.wires)
 
 
@@ -111,27 +107,35 @@ def _check_lengths(plant: Plant, model: Model) -> None:
                 unit.check_is_empty()
 
 
-def _retire(plant: Plant, unit: Unit) -> None:
-    watchers, unit.watchers = unit.watchers, []  # its going is no fall of its level
-    unit.retire()
-    unit.watchers = watchers
-    for watcher in watchers:
-        plant.clock.schedule(watcher, NEVER)
-    plant.clock.schedule(unit, NEVER)
-    plant.retired.append(unit)
-    plant.touched = [other for other in plant.touched if other is not unit]
-    plant.leaving = [other for other in plant.leaving if other is not unit]
-    plant.unchecked.pop(unit, None)
+def _retire(plant: Plant, units: list[Unit]) -> None:
+    for unit in units:
+        watchers, unit.watchers = unit.watchers, []  # its going is no fall of its level
+        unit.retire()
+        unit.watchers = watchers
+        for watcher in watchers:
+            plant.clock.schedule(watcher, NEVER)
+        plant.clock.schedule(unit, NEVER)
+        plant.retired.append(unit)
+        plant.unchecked.pop(unit, None)
+        del plant.parts[unit.element.uid]
+    gone = set(units)
+    plant.touched = [unit for unit in plant.touched if unit not in gone]
+    plant.leaving = [unit for unit in plant.leaving if unit not in gone]
 
 
-def _disconnect(plant: Plant, wire: Wire) -> None:
-    link = wire.link
-    link.rate = 0.0
-    link.book(plant.clock.now)
-    if plant.log is not None:
-        plant.log.add(plant.clock.now, link.channel, RATE, 0.0)
-    for unit in {link.tail.side.unit, link.head.side.unit}:
-        unit.past_links.append(link)
-        unit.intake = [other for other in unit.intake if other is not link]
-        unit.output = [other for other in unit.output if other is not link]
-    plant.is_unwired = True
+def _disconnect(plant: Plant, wires: list[Wire]) -> None:
+    gone, ends = {wire.link for wire in wires}, set[Unit]()
+    for wire in wires:
+        link = wire.link
+        link.rate = 0.0
+        link.book(plant.clock.now)
+        if plant.log is not None:
+            plant.log.add(plant.clock.now, link.channel, RATE, 0.0)
+        for unit in {link.tail.side.unit, link.head.side.unit}:
+            unit.past_links.append(link)
+            ends.add(unit)
+        del plant.parts[wire.connection.uid]
+        plant.is_unwired = True
+    for unit in ends:
+        unit.intake = [link for link in unit.intake if link not in gone]
+        unit.output = [link for link in unit.output if link not in gone]

@@ -106,15 +106,14 @@ class Blender:
     def _weigh(self, outlet: Side, mix: Mix, damping: float) -> None:
         parts = [_recover(port, mix).total() for port in outlet.ports]
         total = sum(parts)
+        # A material that no branch recovers is let through, to be reported once it really arrives.
+        weights = [part / total if total > 0.0 else 1.0 / len(parts) for part in parts]
         moved = False
-        for port, part in zip(outlet.ports, parts, strict=True):
-            # A material that no branch recovers is let through, to be reported once it really arrives.
-            weight = part / total if total > 0.0 else 1.0 / len(parts)
+        for port, weight in zip(outlet.ports, weights, strict=True):
             moved = moved or abs(weight - port.weight) > weight * ROUNDING
-            port.fraction = weight
         if moved:
-            for port in outlet.ports:
-                port.weight = port.fraction + (port.weight - port.fraction) * damping
+            for port, weight in zip(outlet.ports, weights, strict=True):
+                port.weight = weight + (port.weight - weight) * damping
             outlet.arrange()
             self.solver.changed(outlet)
 

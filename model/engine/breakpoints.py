@@ -3,9 +3,10 @@
 Breakpoints only look. They set no timer and make no event, so they change no result.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, final
 
+from flowyard.model.document.equation_elements import EquationElement
 from flowyard.model.engine.clock import NEVER, SAME_INSTANT
 from flowyard.model.engine.plant import Listener, Plant
 from flowyard.model.engine.rates.network import CLOSE, ENDLESS, Link
@@ -14,6 +15,7 @@ from flowyard.model.engine.units.batch import FILLING, Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.store import Store
 from flowyard.model.engine.units.unit import Unit
+from flowyard.model.engine.units.wire import Wire
 
 
 class Breakpoint(NamedTuple):
@@ -39,6 +41,7 @@ class Lookout:
         self.breakpoint = breakpoint
         self.read = read
         self.seen = read()
+        self.number = 0  # its place among all
 
     def look(self) -> Hit | None:
         before, self.seen = self.seen, self.read()
@@ -117,11 +120,15 @@ class Brim(Mark):
 class Vigil(Listener):
     """It looks afresh whenever the run goes on, so it does not matter where the run has been meanwhile."""
 
-    def __init__(self, plant: Plant, wanted: Callable[[], Sequence[Breakpoint]], equations: Reader) -> None:
+    def __init__(self, plant: Plant, wanted: Callable[[], Iterable[Breakpoint]], equations: Reader) -> None:
         self.plant = plant
         self.wanted = wanted
         self.equations = equations
         self.lookouts: list[Lookout] = []
+        self.by_unit: dict[Unit, list[Lookout]] = {}  # these see nothing new until that unit changes
+        self.constant: list[Lookout] = []  # those at equations, which look at every instant
+        self.stirred: list[Lookout] = []  # by the present instant
+        self.dues: dict[Lookout, float] = {}
         self.found: list[Hit] = []
         self.until = NEVER
         plant.listeners.append(self)
@@ -130,37 +137,66 @@ class Vigil(Listener):
         """Those at which the run is paused."""
         if not self.plant.is_paused:
             return []
-        self._look()  # it may have paused between two events
+        self._look(self.lookouts)  # it may have paused between two events
         return list(self.found)
 
     def resuming(self, until: float) -> None:
-        lookouts = [_lookout(self.plant, breakpoint, self.equations) for breakpoint in self.wanted()]
-        self.lookouts = [lookout for lookout in lookouts if lookout is not None]
-        self.found, self.until = [], until
-        self._plan()
+        self._forget()
+        plant, self.until, self.plant.pause_at = self.plant, until, NEVER
+        for breakpoint in self.wanted():
+            lookout = _lookout(plant, breakpoint, self.equations)
+            if lookout is None:
+                continue
+            lookout.number = len(self.lookouts)
+            self.lookouts.append(lookout)
+            part = plant.parts.get(breakpoint.uid)
+            unit = part.link.tail.side.unit if isinstance(part, Wire) else part
+            if isinstance(plant.model.by_uid.get(breakpoint.uid), EquationElement):
+                self.constant.append(lookout)
+            elif isinstance(unit, Unit):
+                self.by_unit.setdefault(unit, []).append(lookout)
+        self._plan(self.lookouts)
 
     def hear(self, what: int, channel: int, value: float) -> None:
         if what == EDIT:  # the user knows
-            self.lookouts, self.found = [], []
+            self._forget()
+
+    def booked(self, units: list[Unit]) -> None:
+        if self.by_unit:
+            self.stirred = [lookout for unit in units for lookout in self.by_unit.get(unit, [])]
 
     def settled(self) -> None:
         if self.lookouts:
-            self._look()
-            self._plan()
+            now = self.plant.clock.now
+            is_due = self.plant.pause_at <= now + now * CLOSE
+            lookouts = self.lookouts if is_due else sorted(self.stirred + self.constant, key=_number)
+            self._look(lookouts)
+            self._plan(lookouts)
             if self.found:
                 self.plant.is_paused = True
 
-    def _look(self) -> None:
-        for lookout in self.lookouts:
+    def _forget(self) -> None:
+        self.lookouts, self.by_unit, self.constant, self.stirred, self.dues, self.found = [], {}, [], [], {}, []
+
+    def _look(self, lookouts: list[Lookout]) -> None:
+        for lookout in lookouts:
             hit = lookout.look()
             if hit is not None:
                 self.found.append(hit)
 
-    def _plan(self) -> None:
-        due = NEVER
-        for lookout in self.lookouts:
-            due = min(due, lookout.due(self.until))
-        self.plant.pause_at = due
+    def _plan(self, lookouts: list[Lookout]) -> None:
+        """The others are due when they were."""
+        plant, is_put_off = self.plant, False
+        for lookout in lookouts:
+            due = lookout.due(self.until)
+            is_put_off = is_put_off or due > self.dues.get(lookout, NEVER) == plant.pause_at
+            self.dues[lookout], plant.pause_at = due, min(due, plant.pause_at)
+        if is_put_off:
+            plant.pause_at = min(self.dues.values())
+
+
+def _number(lookout: Lookout) -> int:
+    return lookout.number
 
 
 def _lookout(plant: Plant, breakpoint: Breakpoint, equations: Reader) -> Lookout | None:

@@ -101,4 +101,4 @@ class Materials:
         return mix.by_name
 
     def named(self, values: vec[float]) -> dict[str, float]:
-        return {name: values[k] for k, name in enumerate(self.names[: len(values)]) if values[k] > 0.0}
+        return {self.names[k]: values[k] for k in range(min(len(values), len(self.names))) if values[k] > 0.0}

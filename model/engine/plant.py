@@ -40,6 +40,9 @@ class Listener:
     def hear(self, what: int, channel: int, value: float) -> None:
         """Told of each event as it happens, before the rates follow. `what` is a kind from the log."""
 
+    def booked(self, units: list[Unit]) -> None:
+        """Told of the units whose rates or settings an instant may have changed."""
+
     def settled(self) -> None:
         """Told at the end of each instant."""
 
@@ -84,6 +87,9 @@ class Plant:
     def new_channel(self, uid: int) -> int:
         self.channels.append(uid)
         return len(self.channels) - 1
+
+    def wire_of(self, link: Link) -> Wire:
+        return self.wires[self.channels[link.channel]]
 
     def touch(self, unit: Unit) -> None:
         if not unit.touched:
@@ -229,6 +235,8 @@ class Plant:
         for unit in self.touched:
             unit.book(now)
             unit.touched = False
+        for listener in self.listeners:
+            listener.booked(self.touched)
         self.touched.clear()
 
     def _endless(self, link: Link) -> ModelError:

@@ -70,19 +70,19 @@ def read_unit(unit: Unit) -> Reading:
 
 def qualities(plant: Plant, amounts: dict[str, float]) -> dict[str, float]:
     """The blend of each quality, by amount. A material that lacks one has 0 of it."""
-    total = sum(amounts.values())
-    blend: dict[str, float] = {}
-    if total > 0.0:
-        for material in plant.model.materials:
-            for name, value in material.qualities.items():
-                blend[name] = blend.get(name, 0.0) + value * (amounts.get(material.name, 0.0) / total)
+    model, total = plant.model, sum(amounts.values())
+    if total <= 0.0 or not model.qualities:
+        return {}
+    blend = dict.fromkeys(model.quality_names, 0.0)
+    for material, amount in amounts.items():
+        for name, value in model.qualities.get(material, []):
+            blend[name] += value * (amount / total)
     return blend
 
 
 def require_quality(model: Model, name: str) -> None:
-    known = [quality for material in model.materials for quality in material.qualities]
-    if name not in known:
-        raise ModelError(f"No material has the quality '{name}'.{suggestion(name, known)}")
+    if name not in model.quality_names:
+        raise ModelError(f"No material has the quality '{name}'.{suggestion(name, model.quality_names)}")
 
 
 def _read_parcels(berth: Quay) -> Reading:
@@ -130,7 +130,7 @@ def limited_by(plant: Plant, reasons: Reasons, groups: list[list[Link]]) -> list
 
 
 def name_of(plant: Plant, limit: Limit) -> str:
-    return limit.unit.name if isinstance(limit, Side) else plant.wires[plant.channels[limit.channel]].connection.label
+    return limit.unit.name if isinstance(limit, Side) else plant.wire_of(limit).connection.label
 
 
 def _rates(links: list[Link]) -> Amounts:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.equation_elements import EquationElement, Flow, Variable
-from flowyard.model.document.model import Model
+from flowyard.model.document.model import Model, once_per_model
 from flowyard.model.document.rate_elements import Batch, Conveyor, Equipment, Tank
 from flowyard.model.document.units import Unit, figure
 from flowyard.model.document.wiring import is_flow_end
@@ -28,28 +28,34 @@ KINDS = {
 }
 
 
+@once_per_model
+def _materials(model: Model) -> dict[str, None]:
+    return dict.fromkeys(materials_in(model))
+
+
 class Breakpoints:
     """They are no part of the run's state, so going back in time leaves them as they are."""
 
     def __init__(self, system: System) -> None:
         self._system = system
-        self._wanted: tuple[Breakpoint, ...] = ()
+        self._wanted: dict[Breakpoint, None] = {}
         self._vigil: Vigil | None = None
 
     def add(self, kind: str, name: str | None = None, value: float | str | None = None) -> Breakpoint:
         """As in `add("full", "Silo")`, `add("level", "Silo", 40)` or `add("time", value=8)`."""
         model = self._system.plant.model
         breakpoint = make_breakpoint(model, kind, None if name is None else model.part(name), value)
-        self.set([*self._wanted, breakpoint])
+        self._wanted[breakpoint] = None
+        self._watch()
         return breakpoint
 
     def remove(self, breakpoint: Breakpoint) -> None:
-        self.set(other for other in self._wanted if other != breakpoint)
+        self._wanted.pop(breakpoint, None)
 
     def set(self, breakpoints: Iterable[Breakpoint]) -> None:
         """Replaces them all. A run that is to go back in time must call this first, if only with none."""
-        self._wanted = tuple(dict.fromkeys(breakpoints))
-        self._vigil = self._vigil or Vigil(self._system.plant, lambda: self._wanted, self._read_equation)
+        self._wanted = dict.fromkeys(breakpoints)
+        self._watch()
 
     def hits(self) -> list[Hit]:
         """Those at which the run has just stopped."""
@@ -58,6 +64,9 @@ class Breakpoints:
     def why(self) -> str:
         """The same in words, or nothing."""
         return " ".join(happened(self._system.plant.model, hit) for hit in self.hits())
+
+    def _watch(self) -> None:
+        self._vigil = self._vigil or Vigil(self._system.plant, lambda: self._wanted, self._read_equation)
 
     def _read_equation(self, uid: int) -> tuple[float, ...]:
         element = self._system.plant.model.by_uid.get(uid)
@@ -88,8 +97,8 @@ def make_breakpoint(model: Model, kind: str, part: Element | Connection | None, 
         raise ModelError(f"{part.label} can have no breakpoint on '{kind}'. It can have {listing(kinds) or 'none'}.")
     uid = 0 if part is None else part.uid
     if kind == "material":
-        if not isinstance(value, str) or value not in materials_in(model):
-            raise ModelError(f"There is no material '{value}'.{suggestion(str(value), materials_in(model))}")
+        if not isinstance(value, str) or value not in _materials(model):
+            raise ModelError(f"There is no material '{value}'.{suggestion(str(value), _materials(model))}")
         return Breakpoint(kind, uid, material=value)
     if kind not in ("level", "time"):
         return Breakpoint(kind, uid)

@@ -167,3 +167,9 @@ def test_an_equation_that_is_put_back_remembers_nothing():
     sim.run_until(3)
     sim.set("X.value", "SMTH1(TIME, 9)")
     assert sim.value("X.value") == 3
+
+
+def test_separating_leaves_the_fractions_as_they_were():
+    recoveries = ({"recovery": {"material": part}} for part in (0.1, 0.9))
+    sim = chute("separate", *recoveries, rules=[rule(1, {"S.policy": "share"})])
+    assert [at(sim, time, "inflow")["A"] for time in range(2)] == pytest.approx([1, 5])

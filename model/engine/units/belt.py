@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from typing import TYPE_CHECKING, Final, cast, final
 
 from flowyard.model.document.rate_elements import Conveyor
@@ -278,7 +279,8 @@ def _cut(portions: list[tuple[float, float, float, Mix]], start: float, end: flo
     """The layers of the stretch between two places on a belt."""
     layers = Layers(Layer(0.0, 0.0, FIRST_MATERIAL))
     front = end
-    for tail, head, height, mix in [*portions, (-INF, start, 0.0, FIRST_MATERIAL)]:
+    first, last = bisect_right(portions, -end, key=_minus_tail), bisect_left(portions, -start, key=_minus_head)
+    for tail, head, height, mix in [*portions[first:last], (-INF, start, 0.0, FIRST_MATERIAL)]:
         for back, its_height in ((head, 0.0), (tail, height)):
             size = front - max(back, start)
             if size > (end - start) * SAME_INSTANT:
@@ -286,3 +288,11 @@ def _cut(portions: list[tuple[float, float, float, Mix]], start: float, end: flo
                 layers.tail.size += size
                 front -= size
     return layers
+
+
+def _minus_tail(portion: tuple[float, float, float, Mix]) -> float:
+    return -portion[0]
+
+
+def _minus_head(portion: tuple[float, float, float, Mix]) -> float:
+    return -portion[1]

@@ -9,7 +9,7 @@ from flowyard.model.document.element import Element
 from flowyard.model.document.rate_elements import Split
 from flowyard.model.engine.blending import arriving
 from flowyard.model.engine.mix import ALIKE, FIRST_MATERIAL
-from flowyard.model.engine.rates.network import CLOSE, INF
+from flowyard.model.engine.rates.network import CLOSE, INF, Side
 from flowyard.model.engine.units.unit import BLOCKED, IDLE, RUNNING, STARVED, Unit, quantity
 from flowyard.model.engine.units.wire import Wire
 
@@ -69,10 +69,10 @@ class Gate(Unit):
 class Junction(Unit):
     def wire(self, incoming: list[Wire], outgoing: list[Wire]) -> None:
         super().wire(incoming, outgoing)
-        (self.outlet if isinstance(self.element, Split) else self.inlet).set_policy(self.policy)
+        self._branching().set_policy(self.policy)
 
     def set(self, key: str, value: object) -> None:
-        self.set_policy(value)
+        self.set_policy(value, self._branching())
 
     def follow_rates(self, now: float) -> None:
         if self.outlet.separates and self.inflow > 0.0:
@@ -89,6 +89,9 @@ class Junction(Unit):
         if self.inflow > 0.0:
             return RUNNING
         return STARVED if self.inlet.available() == 0.0 else BLOCKED
+
+    def _branching(self) -> Side:
+        return self.outlet if isinstance(self.element, Split) else self.inlet
 
 
 def positive(unit: Unit, key: str, value: object) -> float:

@@ -87,7 +87,7 @@ class Store(Holder):
         elif key == "max_outflow":
             self.max_outflow = quantity(value)
         elif key == "policy":
-            self.set_policy(value)
+            self.set_policy(value, self.front)
         self.refresh()
 
     def refresh(self) -> None:

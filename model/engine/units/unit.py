@@ -96,10 +96,20 @@ class Unit(Timer, Settable):
         for wire in outgoing:
             self.outlet.attach(wire.link.tail)
 
-    def set_policy(self, policy: object) -> None:
-        """`wire` takes it on."""
-        if policy != self.policy:
-            self.policy, self.plant.is_unwired = cast(str, policy), True
+    def set_policy(self, policy: object, side: Side | None = None) -> None:
+        """`wire` takes it on, unless it only changes how one side, outside any knot, shares among its branches."""
+        if policy == self.policy:
+            return
+        plant, self.policy = self.plant, cast(str, policy)
+        if plant.is_unwired or side is None or side.knotted or side.separates or policy == "separate":
+            plant.is_unwired = True
+            return
+        side.set_policy(self.policy)
+        plant.rearranged[side] = None
+        for port in side.ports:
+            wire = plant.wire_of(port.link)
+            port.rank = wire.split_priority if side.outgoing else wire.merge_priority
+            plant.solver.touch(port.link)
 
     def start(self) -> None:
         """Called once, when equations can be read."""

@@ -84,7 +84,7 @@ def weigh(plant: Plant, side: Side) -> None:
 
 
 def _set_recoveries(plant: Plant, side: Side) -> None:
-    recoveries = [cast(Wire, plant.parts[plant.channels[port.link.channel]]).recovery for port in side.ports]
+    recoveries = [plant.wire_of(port.link).recovery for port in side.ports]
     fault: ModelError | None = recovery_fault(side.unit.name, recoveries)
     if fault is not None:
         raise plant.error(fault)
