@@ -152,7 +152,7 @@ class Expansion:
         if key in ARRAY_FUNCTIONS:
             return self._shared(node)
         if key == "size" and len(arguments) == 1:
-            return Number(float(self._size(node)))
+            return self._size(node)
         if key == "rank" and len(arguments) == 2:
             return self._rank(node)
         if key not in FUNCTIONS:
@@ -238,6 +238,8 @@ class Expansion:
         return total
 
     def _total(self, call: Call, terms: Sequence[Node]) -> Node:
+        if folded(call.name) == "size":
+            return Number(float(len(terms)))
         if not terms and call.children:
             return Number(1.0) if folded(call.name) == "prod" else ZERO
         if len(terms) > LONGEST_SUM and folded(call.name) != "stddev":
@@ -247,15 +249,15 @@ class Expansion:
             return total if word == call.name else Chain(["/"], [total, Number(float(len(terms)))])
         return _with(call, terms)
 
-    def _size(self, call: Call) -> int:
+    def _size(self, call: Call) -> Node:
         argument = call.children[0]
         if isinstance(argument, Name) and not argument.children:
             variable = self._variable(argument)
             if variable and variable.declared.dimensions:
-                return variable.declared.size
+                return Number(float(variable.declared.size))
             if dimension := self._project.dimensions.named(argument.name):
-                return len(dimension)
-        return len(self._terms(call))
+                return Number(float(len(dimension)))
+        return self._shared(call)
 
     def _rank(self, call: Call) -> Node:
         """The number of the element that is the nth smallest. Of equal ones, the earlier counts as the smaller."""
