@@ -10,7 +10,7 @@ from flowyard.model.problems import problems
 from support import xmile
 from support.dynamics import element, flow, model, simulation, tank, variable
 
-SMALL, LARGE = 40, 200
+SIZES = 40, 100, 160
 
 
 def lines_run(work):
@@ -46,8 +46,8 @@ def with_lists(built, **lists):
 
 
 def rules_that_replace_equations(size):
-    rules = [{"when": {"time": 1}, "set": {f"V{k}.value": 1}} for k in range(size)]
-    return simulation(*(variable(f"V{k}", "SMTH1(TIME, 2)") for k in range(size)), rules=rules).run
+    parts = [part for k in range(size) for part in (variable(f"V{k}", "SMTH1(TIME, 2)"), flow(f"F{k}", f"V{k}"))]
+    return simulation(*parts, rules=in_turn(size, lambda k: {f"V{k}.value": f"F{k} + 1"})).run
 
 
 def calendars(size):
@@ -123,8 +123,9 @@ def the_size_of_an_array_in_each_of_its_elements(size):
     ],
 )
 def test_work_grows_in_step_with_size(prepare):
-    prepare(SMALL)()  # what is done once, such as an import, must not flatter the larger
-    assert lines_run(prepare(LARGE)) < 1.15 * LARGE / SMALL * lines_run(prepare(SMALL))
+    prepare(SIZES[0])()  # leaves out what is done only once, such as an import
+    small, middle, large = (lines_run(prepare(size)) for size in SIZES)
+    assert large - middle <= 1.05 * (middle - small) + 100
 
 
 def test_a_new_priority_at_a_tank_leaves_the_network_wired():

@@ -43,15 +43,14 @@ class Assembly:
         scope.faults.extend(self.graph.circles or circles)
         for supply in self.supplies:
             supply.counted[:] = [flow for flow in supply.counted if self._known_before(flow, supply)]
-        self.graph.needs.clear()  # a run keeps its assembly, and has no more use for these
 
     def replace_equation(self, uid: int, key: str, number: float) -> list[Cell] | None:
         """Puts a number in its place, and returns the cells that this leaves idle.
 
-        None if only building anew will do: there is no such equation, or its going may change the order in a loop.
+        None if only building anew will do: it has no cell, or its going may change the order in a loop.
         """
         scope = self.scope
-        cell, idle = scope.equations.get((uid, key)), scope.hidden_cells(uid, key)
+        cell, idle = scope.cells.get((uid, key)), scope.hidden_cells(uid, key)
         if cell is None or any(each.index in self.graph.loop_of for each in [cell, *idle]):
             return None
         scope.forget(uid, key)
@@ -200,7 +199,8 @@ class Assembly:
         assert isinstance(element, declared.SlatConveyor)
         given = [self.scope.source(element, key) for key in ("capacity", "inflow_limit", "arrest")]
         if given == [math.inf, math.inf, 0]:
-            self.scope.dials.pop((element.uid, "arrest"))  # turning it would call for a room
+            arrest = element.uid, "arrest"
+            del self.scope.dials[arrest], self.scope.cells[arrest]  # turning it would call for a room
             return None
         room = self.scope.add(Room(transport), f"{element.uid} room")
         conveyor.capacity = self._property(element, "capacity", room)

@@ -56,7 +56,7 @@ class Scope(ModelBuilder):
         self.by_identity: Final[dict[str, Cell]] = {}  # by what stays the same through edits
         self.gauges: Final[dict[str, int]] = {}  # how many equations read each level of the rate network
         self.dials: Final[dict[tuple[int, str], Held]] = {}  # the properties that are plain numbers
-        self.equations: Final[dict[tuple[int, str], Cell]] = {}  # the others, each with its cell
+        self.cells: Final[dict[tuple[int, str], Cell]] = {}  # the cell that reads each property
         self.extras: Final[dict[tuple[int, str], Extras]] = {}
         self.faults: Final[list[ModelError]] = []
         # The equation that is being built:
@@ -78,11 +78,11 @@ class Scope(ModelBuilder):
 
     def equation(self, source: Quantity, cell: Cell, uid: int, key: str) -> Expression:
         """A property as an expression for a cell. A fault is noted, so that all of a model's can be listed."""
+        self.cells[uid, key] = cell
         if not isinstance(source, str):
             dial = self.dials[uid, key] = Held(source)
             return dial
         self.cell, self.key, self.uid, self.counts = cell, key, uid, {}
-        self.equations[uid, key] = cell
         try:
             return self.build(parse(source))
         except EquationError as error:
@@ -101,7 +101,6 @@ class Scope(ModelBuilder):
 
     def forget(self, uid: int, key: str) -> None:
         """Lets go of an equation, and of all that only it needs."""
-        del self.equations[uid, key]
         extras = self.extras.pop((uid, key), None) or Extras()
         for identity in extras.hidden:
             del self.by_identity[identity]

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from flowyard.model.document.units import figure
 from flowyard.model.dynamics.assembly import Assembly
 from flowyard.model.dynamics.cells import Cell, Mover, Value
+from flowyard.model.dynamics.readers import Readers
 from flowyard.model.dynamics.slats import Room, Transport
 from flowyard.model.dynamics.stocks import Flow, Ration, Stock, Store
 from flowyard.model.equations.expression import Held
@@ -27,10 +28,12 @@ class Stepper:
         self.by_identity: Final = assembly.scope.by_identity
         self.rk4: Final = assembly.model.run.method == "rk4"
         self.order: Final = vec[Cell](assembly.order)  # unlike a list, a vec checks no types as it is read
+        self.readers: Final = Readers(assembly.graph, assembly.order)
+        assembly.graph.needs.clear()  # a run keeps its assembly, and has no more use for these
         self.changing: Final = vec[Cell]([cell for cell in self.order if _may_change(cell)])
         self.staged: Final = vec[Cell]([cell for cell in self.changing if self.rk4 and _is_staged(cell)])
         self.flows: Final = vec[Flow]([cell for cell in cells if isinstance(cell, Flow)])
-        self.timed: Final = [flow for flow in self.flows if not flow.dictated and not flow.crossing]
+        self.timed: Final = [flow for flow in self.flows if _is_timed(flow)]
         self.stocks: Final = [cell for cell in cells if isinstance(cell, Stock)]
         self.stores: Final = [cell for cell in cells if isinstance(cell, Store)]
         self.guarded: Final = [stock for stock in self.stocks if stock.non_negative]
@@ -76,6 +79,20 @@ class Stepper:
         self.timeline.steady_until = math.inf
         self._update(self.order if everything else self.changing)
 
+    def follow_change(self, changed: list[Cell], part: float) -> bool:
+        """Works out only what follows from some cells, when a part of the step has passed. False if it cannot."""
+        places = self.readers.reached(changed)
+        if places is None:
+            return False
+        cells = [self.order[place] for place in places if self.order[place].index not in self.idle]
+        flows = [cell for cell in cells if isinstance(cell, Flow) and _is_timed(cell)]
+        self._weigh(flows, part)
+        try:
+            self._update(vec[Cell](cells))
+        finally:
+            self.disturbed = self._weigh(flows, -part) or self.disturbed
+        return True
+
     def next_step(self) -> int:
         """The first step at which anything may be different, or NO_STEP."""
         timeline = self.timeline
@@ -95,13 +112,12 @@ class Stepper:
 
     def weigh(self, part: float) -> None:
         """Around a change in mid-step: the old rates count for the part that has passed, and the new do not."""
-        self.disturbed = False
-        for flow in self.timed:
-            flow.weigh(part)
-            self.disturbed = self.disturbed or flow.mean_taken != 0.0 or flow.mean_given != 0.0
+        self.disturbed = self._weigh(self.timed, part)
 
     def take_step(self) -> None:
         timeline = self.timeline
+        if self.idle:
+            self._leave_out_idle()
         if self.disturbed:
             self.disturbed = False
             for flow in self.timed:
@@ -128,6 +144,14 @@ class Stepper:
                 levels += mover.level
         self.may_overflow = levels - levels != 0.0
         timeline.go_to(timeline.step + 1)
+
+    def _weigh(self, flows: list[Flow], part: float) -> bool:
+        """Returns whether any has something to make up for at the end of the step."""
+        is_owed = False
+        for flow in flows:
+            flow.weigh(part)
+            is_owed = is_owed or flow.mean_taken != 0.0 or flow.mean_given != 0.0
+        return is_owed
 
     def _leave_out_idle(self) -> None:
         _blank(self.order, self.idle)
@@ -206,6 +230,11 @@ def _blank(cells: vec[Cell], indices: set[int]) -> None:
     for place in range(len(cells)):
         if cells[place].index in indices:
             cells[place] = NOTHING
+
+
+def _is_timed(flow: Flow) -> bool:
+    """Whether it moves its rate times the time, rather than what a conveyor or the rate network decides."""
+    return not flow.dictated and not flow.crossing
 
 
 def _may_change(cell: Cell) -> bool:

@@ -44,6 +44,7 @@ class System(Present):
         self.steps_taken = 0
         self.is_outdated = True  # its cells must be built anew
         self.is_stale = True  # they must be worked out again
+        self.changed: list[Cell] = []  # or only these, and what follows from them
         self.is_finishing = False
         self.passed = 0.0  # the part of the step that had passed when it became stale
         self._refresh()
@@ -94,6 +95,7 @@ class System(Present):
     def renew_initial_values(self) -> None:
         """While nothing has run, they follow the change that has just been made."""
         if self.plant.clock.now == 0.0:
+            self._disturb()
             self._start_afresh()
             self.is_outdated = True
 
@@ -115,9 +117,13 @@ class System(Present):
                 return
         elif key == "priority" and uid in self.plant.parts:  # of a flow at a tank
             self.plant.parts[uid].set(key, value)
-        self._disturb()
+        self._expect_change()
         self.lasting.overrides[uid, key] = number
-        self.is_outdated = self.is_outdated or number is None or not self._turn(uid, key, number)
+        if self.is_outdated or number is None or not self._turn(uid, key, number):
+            self._disturb()
+            self.is_outdated = True
+        elif key != "priority":
+            self.changed.append(self.assembly.scope.cells[uid, key])
 
     def restart_statistics(self) -> None:
         self._catch_up()
@@ -207,16 +213,29 @@ class System(Present):
         self.recorder.save_through(step if self._part_passed() else step - 1)
         self.stepper.skip_to(step)
 
-    def _disturb(self) -> None:
+    def _expect_change(self) -> None:
         """Must come before any change to the equations."""
         if not self.is_stale:
             self._catch_up()
-            self.is_stale, self.passed = True, self._part_passed()
+            self.passed = self._part_passed()
             self.timeline.in_mid_step = self.passed > 0.0
-            self.stepper.weigh(self.passed)
         self._finish_soon()
 
+    def _disturb(self) -> None:
+        """The same, for a change that may reach any cell."""
+        self._expect_change()
+        self._make_stale()
+
+    def _make_stale(self) -> None:
+        if not self.is_stale:
+            self.is_stale = True
+            self.stepper.weigh(self.passed)
+
     def _refresh(self) -> None:
+        if self.changed:
+            if not self.is_stale and not self.stepper.follow_change(self.changed, self.passed):
+                self._make_stale()
+            self.changed.clear()
         if self.is_outdated:
             self._rebuild()
         if self.is_stale:

@@ -173,3 +173,19 @@ def test_separating_leaves_the_fractions_as_they_were():
     recoveries = ({"recovery": {"material": part}} for part in (0.1, 0.9))
     sim = chute("separate", *recoveries, rules=[rule(1, {"S.policy": "share"})])
     assert [at(sim, time, "inflow")["A"] for time in range(2)] == pytest.approx([1, 5])
+
+
+def test_a_number_that_makes_an_equation_fail_does_so_until_it_is_mended():
+    parts = variable("X", 1), flow("F", "X"), flow("G", "F / (2 - X)"), stock("A"), stock("B"), "F>A", "G>B"
+    sim = simulation(*parts, rules=[rule(0.5, {"X.value": 2})])
+    for _ in range(2):
+        with pytest.raises(ModelError, match="divides by zero"):
+            sim.run()
+    sim.set("X.value", 3)
+    assert (at(sim, 1)["A"], at(sim, 1)["B"]) == (2, -1)
+
+
+@pytest.mark.parametrize("arrest", [0, "TIME < 0"])
+def test_a_conveyor_that_a_rule_arrests_takes_nothing_in(arrest):
+    sim = simulation(flow("In", 1), conveyor("C", 9, arrest=arrest), "In>C", rules=[rule(1, {"C.arrest": 1})])
+    assert at(sim, 4) == {"In": 0, "C": 1}
