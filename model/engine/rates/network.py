@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from librt.strings import BytesWriter, write_f64_le
 from librt.vecs import vec
+from mypy_extensions import i64
 
 from flowyard.model.engine.mix import FIRST_MATERIAL, Amounts, Mix
 
@@ -128,7 +129,7 @@ class Side:
         self.region: Region | None = None
         self.queued = False
         self.reached = False  # scratch, for searches
-        self.is_due = False  # scratch, for solving a region
+        self.place: i64 = 0  # scratch, for solving a region
         self.dependents: list[Side] = []
         self.feeder = self
         self.hub = self  # the outlet of whatever it is a side of

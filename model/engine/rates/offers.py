@@ -1,155 +1,113 @@
 """Solves a region by passing offers and room through it until they agree. The answer is left in its ports."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Final
+from typing import Final, final
 
 from librt.vecs import vec
+from mypy_extensions import i64
 
-from flowyard.model.engine.rates.blocking import hold_blocked
-from flowyard.model.engine.rates.network import ENDLESS, Link, Port, Side
-from flowyard.model.engine.rates.serving import Serving
-
-if TYPE_CHECKING:
-    from flowyard.model.engine.rates.region import Region
+from flowyard.model.engine.rates.network import Port, Side
 
 LAP: Final = 6  # sweeps
-LAPS: Final = 100
+PATIENCE: Final = 800  # updates for each side
 STEADY: Final = 1e-3
 LAST_BIT: Final = 4e-16
+Words = dict[Port, float]
 
 
-def exchange(region: Region, hastily: bool) -> bool:
+@final
+class Exchange:
     """From no offers and unlimited room, offers only grow and room only shrinks, so splits win.
 
-    Returns whether they came to agree.
+    A deep knot takes many sweeps in which little moves, so a sweep costs only what is due in it.
     """
-    for port in region.ports:
-        if port.link.knotted:
-            port.heard = port.link.ceiling if port.side.outgoing else 0.0
-    _wake(region)
-    return _sweep(region, 4 * LAP) or _sweep_with_leaps(region, LAPS if hastily else LAPS + 2 * len(region.sides))
 
+    def __init__(self, sweep: list[Side]) -> None:
+        self.sweep = sweep
+        self.due = vec[i64]([0] * (len(sweep) // 32 + 1))  # a bit for each side
+        self.updates = 0
+        self.may_leap = False
+        self.safe: Words = {}  # what each port heard before it moved in this lap, or leapt
+        for place, side in enumerate(sweep):
+            side.place = place
+            self._wake(side)
+            for port in side.ports:
+                if port.link.knotted:
+                    port.heard = port.link.ceiling if side.outgoing else 0.0
 
-def _wake(region: Region) -> None:
-    for side in region.sides:
-        side.is_due = True
+    def settle(self) -> bool:
+        """Returns whether offers and room came to agree."""
+        return self._sweep(4 * LAP) or self._sweep_with_leaps()
 
-
-def _sweep(region: Region, times: int) -> bool:
-    for _ in range(times):
-        is_settled = True
-        for side in region.sweep:
-            if side.is_due:
-                _update(side)
-                is_settled = False
-        if is_settled:
-            return True
-    return False
-
-
-def _sweep_with_leaps(region: Region, most_laps: int) -> bool:
-    """Branches that rejoin may hand a tiny surplus back and forth a million times. This leaps along such a drift.
-
-    A leap stands only if the same drift goes on after it, so it never passes the first answer on the way.
-    """
-    ports = [port for port in region.ports if port.link.knotted]
-    safe = drift = vec[float]([0.0] * len(ports))
-    laps = 0.0  # that the last leap skipped
-    for _ in range(most_laps):
-        before = vec[float]([port.heard for port in ports])
-        if _sweep(region, LAP) and laps == 0.0:
-            return True
-        step = vec[float]([0.0 if port.heard == before[k] else port.heard - before[k] for k, port in enumerate(ports)])
-        is_steady = _is_steady(drift, step)
-        if is_steady or laps == 0.0:
-            safe, drift = vec[float]([port.heard for port in ports]), step
-            if not is_steady:
-                continue
-        laps = max(1.0, 4.0 * laps) if is_steady else laps // 8.0
-        for k, port in enumerate(ports):
-            port.heard = max(0.0, safe[k] + laps * drift[k])
-        _wake(region)
-    return False
-
-
-def _is_steady(drift: vec[float], step: vec[float]) -> bool:
-    size = change = 0.0
-    for k in range(len(step)):
-        size += abs(step[k])
-        change += abs(step[k] - drift[k])
-    return change < size * STEADY
-
-
-def take_trial(region: Region) -> bool:
-    """Makes the ports' answer the links' trial rates. Returns whether they are all finite."""
-    is_finite = True
-    for port in region.ports:
-        link = port.link
-        link.trial, link.held = min(port.said, port.heard), False
-        link.bound = link.ceiling if link.knotted else min(link.ceiling, port.heard)
-        is_finite = is_finite and link.trial < ENDLESS
-    return is_finite
-
-
-def idles(region: Region) -> bool:
-    """Whether one of the trial rates could rise while none fell."""
-    return hold_blocked(region.sides, region.links) and Serving(region.sides, region.links).can_raise()
-
-
-def exchange_returns_first(region: Region, hastily: bool) -> bool:
-    """A feed that crowds out a return which it causes chokes itself, so that return goes first, whatever its rank.
-
-    Returns whether this gives the answer.
-    """
-    loops = {back: _feeds(back) for back in region.returns}
-    feeds = list(dict.fromkeys([port for ports in loops.values() for port in ports if not loops.get(port.link)]))
-    if not feeds:
+    def _sweep(self, times: int) -> bool:
+        for _ in range(times):
+            before = self.updates
+            for word in range(i64(len(self.due))):
+                bit: i64 = 0
+                while self.due[word] >> bit:  # grows meanwhile
+                    if self.due[word] >> bit & 1:
+                        self.due[word] ^= 1 << bit
+                        self._update(self.sweep[32 * word + bit])
+                    bit += 1
+            if self.updates == before:
+                return True
         return False
-    ranks = [port.rank for port in feeds]
-    last = 1.0 + max([other.rank for port in feeds for other in port.side.ports])
-    _rank(feeds, [last + rank for rank in ranks])
-    is_answer = take_trial(region) and not idles(region) if exchange(region, hastily) else hastily
-    _rank(feeds, ranks)
-    return is_answer
+
+    def _sweep_with_leaps(self) -> bool:
+        """Branches that rejoin may hand a tiny surplus back and forth a million times. This leaps along such a drift.
+
+        A leap stands only if the same drift goes on after it, so it never passes the first answer on the way.
+        """
+        self.may_leap = True
+        drift: Words = {}
+        laps = 0.0  # that the last leap skipped
+        while self.updates < len(self.sweep) * (PATIENCE + len(self.sweep)):
+            if self._sweep(LAP) and laps == 0.0:
+                return True
+            step = {port: port.heard - _ahead(heard, laps, drift, port) for port, heard in self.safe.items()}
+            is_steady = _is_steady(drift, step)
+            if is_steady or laps == 0.0:
+                self.safe, drift = {port: port.heard for port in step} if is_steady else {}, step
+                if not is_steady:
+                    continue
+            laps = max(1.0, 4.0 * laps) if is_steady else laps // 8.0
+            for port, heard in self.safe.items():
+                self._tell(port, _ahead(heard, laps, drift, port))
+                self._wake(port.far.side)
+        return False
+
+    def _update(self, side: Side) -> None:
+        self.updates += 1
+        side.spread()
+        for port in side.ports:
+            far, said = port.far, port.said
+            if port.link.knotted and said != far.heard and abs(said - far.heard) > min(said, far.heard) * LAST_BIT:
+                if self.may_leap and far not in self.safe:
+                    self.safe[far] = far.heard
+                self._tell(far, said)
+
+    def _tell(self, port: Port, heard: float) -> None:
+        port.heard = heard
+        side = port.side
+        if side.has_branches:
+            self._wake(side)
+        for other in side.dependents:
+            if not other.free:
+                self._wake(other)
+
+    def _wake(self, side: Side) -> None:
+        self.due[side.place >> 5] |= 1 << (side.place & 31)
 
 
-def _feeds(back: Link) -> list[Port]:
-    """Where material joins the loop that a link closes, if it can leave only at splits that tie it to the return."""
-    start = back.head.side
-    hubs = [back.tail.side]
-    on_loop = set(hubs)
-    feeds = []
-    for hub in hubs:  # grows meanwhile
-        if hub.free or hub.feeder.free:
-            return []
-        for port in hub.feeder.ports:
-            before = port.far.side
-            if port.link is not back and not (port.link.knotted and start.order < before.order < hub.order):
-                feeds.append(port)
-            elif before not in on_loop:
-                on_loop.add(before)
-                hubs.append(before)
-    leaks = any(not hub.tied and port.far.side.hub not in on_loop for hub in hubs for port in hub.ports)
-    return [] if leaks else feeds
+def _ahead(heard: float, laps: float, drift: Words, port: Port) -> float:
+    return max(0.0, heard + laps * drift.get(port, 0.0)) if laps else heard
 
 
-def _rank(ports: list[Port], ranks: list[float]) -> None:
-    for port, rank in zip(ports, ranks, strict=True):
-        port.rank = rank
-    for side in {port.side for port in ports}:
-        side.arrange()
-
-
-def _update(side: Side) -> None:
-    side.is_due = False
-    side.spread()
-    for port in side.ports:
-        far, said = port.far, port.said
-        if port.link.knotted and said != far.heard and abs(said - far.heard) > min(said, far.heard) * LAST_BIT:
-            far.heard = said
-            if far.side.has_branches:
-                far.side.is_due = True
-            for other in far.side.dependents:
-                if not other.free:
-                    other.is_due = True
+def _is_steady(drift: Words, step: Words) -> bool:
+    size = change = 0.0
+    for port, moved in step.items():
+        size += abs(moved)
+        change += abs(moved - drift.get(port, 0.0))
+    for port, moved in drift.items():
+        if port not in step:
+            change += abs(moved)
+    return change < size * STEADY

@@ -6,8 +6,9 @@ from librt.strings import BytesWriter, write_f64_le
 from librt.vecs import vec
 
 from flowyard.model.engine.rates.network import CLOSE, INF, Link, Port, Side
-from flowyard.model.engine.rates.offers import exchange, exchange_returns_first, idles, take_trial
+from flowyard.model.engine.rates.offers import Exchange
 from flowyard.model.engine.rates.serving import Serving
+from flowyard.model.engine.rates.trials import exchange_returns_first, idles, take_trial
 
 
 @final
@@ -58,7 +59,7 @@ class Region:
 
     def _settle(self, hastily: bool) -> bool:
         """Returns whether it took the general method."""
-        is_settled = exchange(self, hastily)
+        is_settled = Exchange(self.sweep).settle()
         if (is_settled and self.is_plain()) or (hastily and not is_settled):
             return False
         is_settled = take_trial(self) and is_settled
