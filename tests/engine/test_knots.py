@@ -186,3 +186,14 @@ def test_a_separator_takes_only_the_feed_that_it_can_place():
     for room in (0.01, 1, 5):
         simulation.set("Tail.max_rate", room)
         assert at(simulation, simulation.time + 1, "Clean.outflow", "Dirty.outflow") == (4, min(6, 2 * room))
+
+
+def test_feeds_keep_their_shares_beside_a_return_that_must_have_more_than_its_own():
+    elements = [Source(name, max_rate=10) for name in "ABC"]
+    elements += [Merge("Join", policy="share"), Tank("Full", capacity=1, contents=[{"material": 1}])]
+    elements += [Valve("Mill", max_rate=12), Split("Screen", policy="proportional"), Sink("Out")]
+    connections = [Connection(name, "Join", merge_fraction=part) for name, part in {"A": 1, "B": 2, "C": 3}.items()]
+    connections += [*chain("Join", "Full", "Mill", "Screen"), Connection("Screen", "Out", split_fraction=0.5)]
+    connections.append(Connection("Screen", "Join", split_fraction=0.5, merge_fraction=1))
+    simulation = Simulation(Model(elements=elements, connections=connections))
+    assert at(simulation, 1, "A.outflow", "B.outflow", "C.outflow") == (1, 2, 3)

@@ -53,7 +53,7 @@ def test_every_limit_holds_and_nothing_idles(seed):
         assert not limits.can_rise(set(range(len(limits.rates))), dry_loops(limits))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 370, 513])
 def test_every_junction_gets_its_preference(seed):
     """Only where rejoining branches are tied together, by fractions or a belt, may no such answer exist."""
     data = network(seed, 4 + seed % 11, belts=False, tied=False)

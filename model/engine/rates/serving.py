@@ -7,7 +7,7 @@ from typing import Final, final
 
 from flowyard.model.engine.rates.blocking import hold_blocked
 from flowyard.model.engine.rates.network import CLOSE, INF, Link, Port, Side
-from flowyard.model.engine.rates.simplex import Program, Terms
+from flowyard.model.engine.rates.simplex import Program, Terms, less
 
 TRIES: Final = 3
 Turn = dict[int, float]  # the branches of a junction that may rise now, with their weights
@@ -72,7 +72,10 @@ class Serving:
         for floor in [trial, nothing] if from_trial else [nothing]:
             self.stubborn = set()
             for _ in range(TRIES):
-                rates, wronged = self._serve(floor, may_compromise=True), self._wronged()
+                rates = self._serve(floor, may_compromise=True)
+                if floor is trial and self._only_goes_round(trial):
+                    return rates
+                wronged = self._wronged()
                 if len(wronged) < fewest:
                     best, fewest = rates, float(len(wronged))
                 if not wronged:
@@ -81,6 +84,14 @@ class Serving:
                     break
                 self.stubborn.update(wronged)
         return best
+
+    def _only_goes_round(self, trial: list[float]) -> bool:
+        """Whether all that has been added to the trial rates comes back to itself, and so takes nothing from others."""
+        rises = [less(rate, before) for rate, before in zip(self.rates, trial, strict=True)]
+        if any(rises[link.column] and not link.knotted for link in self.links):
+            return False
+        totals = {side: sum([rises[port.link.column] for port in side.ports]) for side in self.sides}
+        return not any(less(total, side.gain * totals.get(side.feeder, 0.0)) for side, total in totals.items())
 
     def _wronged(self) -> list[int]:
         """A junction, each time that a branch could have carried more in place of one that it likes less."""
@@ -176,7 +187,10 @@ class Serving:
             # If it must open a late rank, then the ranks between give all that they can.
             fairer, _ = self._least_harm(turns, served, passed_over)
             program = program if fairer.maximise(passed_over) else fairer
-        costs = [sum([price * program.value(variable) for variable, price in harm.items()]) for harm in harms]
+        for turn, cost in zip(turns, _costs(program, harms), strict=True):
+            if cost > 0.0:  # where one peer must have more or less than its share, the others still keep to theirs
+                program.even_out(turn)
+        costs = _costs(program, harms)
         changed = list(turns)
         for place, side in enumerate(self.junctions):
             if costs[place] > 0.0:
@@ -233,6 +247,10 @@ def _program(size: int, rows: list[tuple[Row, float]], held: set[int], direction
                 elif terms:
                     program.at_most(terms, slack)
     return program
+
+
+def _costs(program: Program, harms: list[Terms]) -> list[float]:
+    return [sum([price * program.value(variable) for variable, price in harm.items()]) for harm in harms]
 
 
 def _has_material(link: Link) -> bool:

@@ -28,13 +28,17 @@ class Program:
         self.rows: dict[int, Terms] = {}
         self.constants: dict[int, float] = {}
         self.users: dict[int, set[int]] = {}  # the rows in which each variable stands
+        self.dropped: set[int] = set()  # held at zero for good
 
     def variable(self) -> int:
         self.size += 1
         return self.size - 1
 
-    def at_most(self, terms: Terms, bound: float) -> None:
-        self._add(self.variable(), terms, bound)
+    def at_most(self, terms: Terms, bound: float) -> int:
+        """Returns the variable for the row's slack."""
+        slack = self.variable()
+        self._add(slack, terms, bound)
+        return slack
 
     def balance(self, terms: Terms) -> None:
         """The terms add up to zero. All of these must come before any row with a bound above zero."""
@@ -84,6 +88,18 @@ class Program:
         for variable in list(self.rows[OBJECTIVE]):
             self._drop(variable)
 
+    def even_out(self, weights: Terms) -> None:
+        """Raises the lowest of these variables for its weight, then the next lowest, and keeps them there."""
+        while len(weights) > 1:
+            level = self.variable()
+            slacks = {self.at_most({level: weight, each: -1.0}, 0.0): each for each, weight in weights.items()}
+            if self.maximise({level: 1.0}):
+                return
+            self.keep_optimum()
+            if self.dropped.isdisjoint(slacks):  # by rounding
+                return
+            weights = {each: weights[each] for slack, each in slacks.items() if slack not in self.dropped}
+
     def _first_to_empty(self, entering: int) -> int:
         leaving, least = OBJECTIVE, INF
         for basic in self.users[entering]:
@@ -100,7 +116,7 @@ class Program:
         for variable, coefficient in terms.items():
             if variable in self.rows:
                 self._substitute(basic, variable, coefficient)
-            elif coefficient != 0.0:
+            elif coefficient != 0.0 and variable not in self.dropped:
                 self._subtract(basic, self.rows[basic], variable, -coefficient)
 
     def _substitute(self, basic: int, other: int, times: float) -> None:
@@ -136,5 +152,6 @@ class Program:
 
     def _drop(self, variable: int) -> None:
         """Holds a variable that is not basic at zero for good."""
+        self.dropped.add(variable)
         for basic in self.users.pop(variable, set()):
             del self.rows[basic][variable]
