@@ -3,6 +3,7 @@
 pytest-qt fails a test in which a slot raised.
 """
 
+import importlib
 import os
 import threading
 
@@ -27,6 +28,13 @@ def pytest_collection_modifyitems(items):
 def _isolated(request):
     if "qtbot" in request.fixturenames:
         request.getfixturevalue("desktop")
+
+
+@pytest.fixture
+def workloads(monkeypatch, pytestconfig):
+    """The benchmarks' models of any size."""
+    monkeypatch.syspath_prepend(pytestconfig.rootpath)
+    return importlib.import_module("benchmarks.workloads")
 
 
 @pytest.fixture

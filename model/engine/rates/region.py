@@ -59,16 +59,18 @@ class Region:
 
     def _settle(self, hastily: bool) -> bool:
         """Returns whether it took the general method."""
-        is_settled = Exchange(self.sweep).settle()
+        exchange = Exchange(self.sweep)
+        is_settled = exchange.settle()
         if (is_settled and self.is_plain()) or (hastily and not is_settled):
             return False
-        is_settled = take_trial(self) and is_settled
-        if is_settled and not idles(self):
+        keeps_limits = is_settled or exchange.clamp()
+        keeps_limits = take_trial(self) and keeps_limits
+        if is_settled and keeps_limits and not idles(self):
             return False
         serving = Serving(self.sides, self.links)
         if exchange_returns_first(self, hastily):
             return False
-        self._adopt(serving.solve(from_trial=is_settled))
+        self._adopt(serving.solve(from_trial=keeps_limits))
         return True
 
     def is_plain(self) -> bool:

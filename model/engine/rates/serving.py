@@ -10,6 +10,7 @@ from flowyard.model.engine.rates.network import CLOSE, INF, Link, Port, Side
 from flowyard.model.engine.rates.simplex import Program, Terms, less
 
 TRIES: Final = 3
+LARGE: Final = 100  # links, for which several tries would take seconds
 Turn = dict[int, float]  # the branches of a junction that may rise now, with their weights
 
 
@@ -46,7 +47,6 @@ class Serving:
         self.rates = [link.trial for link in links]
         self.endless: set[int] = set()
         self.stuck: set[int] = set()  # can never rise again
-        self.is_stalled = False  # junctions have waited for each other
         self.stubborn: set[int] = set()  # the junctions that are to give way last
         self.junctions = [side for side in sides if side.has_branches and not side.tied]
         self.rows = [row for side in sides for row in _rows(side)]
@@ -65,14 +65,14 @@ class Serving:
         They build on the trial rates, or on nothing. A merge gives way to a split, unless that has wronged it.
         """
         trial, nothing = self.rates, [0.0] * self.size
-        best = self._serve(nothing, may_compromise=False)
-        if not self.is_stalled:
-            return best
-        fewest = INF
-        for floor in [trial, nothing] if from_trial else [nothing]:
+        floors = [trial, nothing] if from_trial else [nothing]
+        if self.size > LARGE:
+            return self._serve(floors[0])
+        best, fewest = nothing, INF
+        for floor in floors:
             self.stubborn = set()
             for _ in range(TRIES):
-                rates = self._serve(floor, may_compromise=True)
+                rates = self._serve(floor)
                 if floor is trial and self._only_goes_round(trial):
                     return rates
                 wronged = self._wronged()
@@ -115,16 +115,14 @@ class Serving:
             return level > self.rates[over.link.column] / over.weight * (1.0 + 1e-9)
         return port.rank > over.rank and level > 0.0
 
-    def _serve(self, floor: list[float], may_compromise: bool) -> list[float]:
+    def _serve(self, floor: list[float]) -> list[float]:
         self.rates, self.endless, self.stuck = list(floor), set(), set()
         for _ in range(4 * self.size + 20):
             directions = self._program(self.stuck, [], directions=True)
             live: set[int] = set()
             turns = [self._turn(side, directions, live) for side in self.junctions]
-            if not self._rise(turns):
-                self.is_stalled = any(turns)
-                if not (self.is_stalled and may_compromise and self._rise(self._compromise(turns))):
-                    break
+            if not (self._rise(turns) or (any(turns) and self._rise(self._compromise(turns)))):
+                break
         self._rise([])
         return [INF if column in self.endless else rate for column, rate in enumerate(self.rates)]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from flowyard.model.engine.rates.blocking import hold_blocked
-from flowyard.model.engine.rates.network import ENDLESS, Link, Port, Side
+from flowyard.model.engine.rates.network import ENDLESS, Link, Port
 from flowyard.model.engine.rates.offers import Exchange
 from flowyard.model.engine.rates.serving import Serving
 

@@ -10,12 +10,12 @@ from librt.strings import BytesWriter, write_f64_le, write_i32_le
 
 from flowyard.model.engine.rates.network import CLOSE, INF, Link, Port, Side
 from flowyard.model.engine.rates.region import Region
+from flowyard.model.engine.rates.serving import LARGE
 from flowyard.model.engine.reasons.retracing import Causes, Pool, is_arrival_point, reaches
 
 Findings = dict[Link, Causes]
 Bound = Side | Port | Link  # a side's limit, what a port on the border hears, or a link's ceiling
 NUDGE: Final = 1e-6
-LARGE: Final = 100  # links, for which the general method would take seconds
 MOST_TRIALS: Final = 24
 MOST_FINDINGS: Final = 5000
 
