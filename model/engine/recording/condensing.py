@@ -40,7 +40,7 @@ def condensed(chunk: bytes) -> bytes:
     spans = times[lasts] - times[firsts]
     is_long = sizes > KEPT
     chosen = order[numpy.sort(numpy.stack([firsts, least, greatest, lasts], axis=1), axis=1)]
-    kept = rows[chosen]
+    kept = rows.take(chosen)
     what = kept["what"][:, 0]
     steps = ((what == RATE) | (what >= SHARE)) & (spans > 4.0 * numpy.spacing(times[lasts]))
     means = numpy.add.reduceat(areas, firsts)[steps] / spans[steps]
@@ -49,8 +49,10 @@ def condensed(chunk: bytes) -> bytes:
         kept["time"][steps, column], kept["value"][steps, column] = start, value
         start = numpy.nextafter(start, numpy.inf)
     short = order[numpy.repeat(~is_long, sizes)]
-    result = numpy.concatenate([rows[short], kept[is_long].ravel()])
-    return result[numpy.argsort(result["time"], kind="stable")].tobytes()
+    # NumPy takes records, and copies bytes, many times faster than it indexes or copies records.
+    pieces = [rows.take(short), kept.compress(is_long, axis=0).ravel()]
+    result = numpy.concatenate([piece.view(numpy.uint8) for piece in pieces]).view(ROW)
+    return result.take(numpy.argsort(result["time"], kind="stable")).view(numpy.uint8).tobytes()
 
 
 def _places(extreme: Any, values: NDArray[Any], firsts: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
