@@ -122,6 +122,16 @@ def recycle(stages: int, stop: float, feed_priority: int = 2) -> Data:
     return sheet.data
 
 
+def water_main(taps: int, stop: float) -> Data:
+    """Unreliable sinks along a supply that is too short for them. Each is served before the next."""
+    sheet = Sheet(stop=stop)
+    last = sheet.add("source", "In", max_rate=0.6 * taps)
+    for number in range(taps):
+        last = sheet.add("split", f"Tee{number}", last, {"split_priority": 2} if number else None)
+        sheet.add("sink", f"Tap{number}", last, max_rate=pace(number), **UNRELIABLE)
+    return sheet.data
+
+
 def blend(materials: int, stop: float) -> Data:
     """Unreliable feeds, each of its own material, through a bunker, a belt and a silo."""
     sheet = Sheet(stop=stop)

@@ -67,6 +67,14 @@ def test_the_ranking_is_what_asking_afresh_at_every_event_gives(seed):
     assert found == pytest.approx(dict(+expected))
 
 
+def test_sinks_along_one_short_supply_share_the_watch_on_it(workloads):
+    simulation = simulate(workloads.water_main(60, 100))
+    simulation.run()
+    assert sum(len(unit.watchers) for unit in simulation.plant.units.values()) < 10 * 60
+    assert simulation.bottlenecks()["Tap59"][0][:2] == ("In", pytest.approx(1))
+    assert shares(simulation, "Tap0").keys() == {"Tap0"}
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_blame_passed_on_by_belts_is_what_a_new_ranking_would_start_with(seed):
     def culprits(ranking):

@@ -17,6 +17,7 @@ from flowyard import (
     Valve,
     chain,
 )
+from flowyard.model.engine.rates.region import AGREED
 from support.plants import at
 
 
@@ -121,7 +122,7 @@ def test_junctions_that_want_opposite_things(supply, room, split, merge, rates):
 def test_a_tiny_surplus_needs_no_linear_program(surplus):
     simulation = diamond(8 + surplus, 8, "priority", "priority")
     assert at(simulation, 1, "A.outflow", "B.outflow") == (1, 7)
-    assert not simulation.plant.units["M"].inlet.region.served
+    assert simulation.plant.units["M"].inlet.region.method == AGREED
 
 
 def test_a_merge_that_must_open_its_last_rank_first_takes_all_from_the_rank_between():

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from flowyard.model.engine.rates.offers import Exchange
+from flowyard.model.engine.rates.region import AGREED
 from support.limits import Limits
 from support.networks import simulate
 from support.sites import site
@@ -60,4 +61,4 @@ def test_offers_that_swing_for_ever_still_give_rates_that_hold(workloads, seed):
 def test_rounding_that_goes_round_a_loop_needs_no_linear_program():
     simulation = simulate(site(1072, 15), record=False)
     while not simulation.advance(7, 1):
-        assert not any(side.region.served for side in simulation.plant.solver.sides if side.region)
+        assert all(side.region.method == AGREED for side in simulation.plant.solver.sides if side.region)

@@ -1,6 +1,6 @@
 """The part of a knot whose rates depend on each other now: it ends at stores that are neither full nor empty."""
 
-from typing import final
+from typing import Final, final
 
 from librt.strings import BytesWriter, write_f64_le
 from librt.vecs import vec
@@ -10,14 +10,19 @@ from flowyard.model.engine.rates.offers import Exchange
 from flowyard.model.engine.rates.serving import Serving
 from flowyard.model.engine.rates.trials import exchange_returns_first, idles, take_trial
 
+# How an answer was found.
+AGREED: Final = 0  # by offers and room
+SERVED: Final = 1  # by the general method, which leaves no trail of offers to follow
+CLAMPED: Final = 2  # by that too, after they swung for ever: a small change may give quite another answer
+
 
 @final
 class Answer:
     """What each port of a region says: the link's rate where that end holds it, else no limit at all."""
 
-    def __init__(self, said: vec[float], served: bool) -> None:
+    def __init__(self, said: vec[float], method: int) -> None:
         self.said = said
-        self.served = served  # by the general method, which leaves no trail of offers to follow
+        self.method = method
 
 
 @final
@@ -29,7 +34,7 @@ class Region:
         self.links = [port.link for port in self.ports if port.side.outgoing or not port.link.knotted]
         self.sweep = [side for side in sides if side.outgoing] + [side for side in reversed(sides) if not side.outgoing]
         self.returns = [link for link in self.links if link.knotted and link.tail.side.order > link.head.side.order]
-        self.served = False
+        self.method = AGREED
 
     def state(self) -> bytes:
         """All that its answer depends on. The same few states recur, so answers are worth keeping."""
@@ -47,31 +52,30 @@ class Region:
         before = vec[float]([0.0] * (3 * len(self.ports)))
         for place, port in enumerate(self.ports):
             before[3 * place], before[3 * place + 1], before[3 * place + 2] = port.said, port.heard, port.link.ceiling
-        served = self._settle(hastily)
+        method = self._settle(hastily)
         while self.returns and (ghosts := self._ghosts()):
             for link in ghosts:
                 link.ceiling = 0.0
-            served = self._settle(hastily)
-        answer = Answer(vec[float]([port.said if _holds(port) else _slack_word(port) for port in self.ports]), served)
+            method = self._settle(hastily)
+        answer = Answer(vec[float]([port.said if _holds(port) else _slack_word(port) for port in self.ports]), method)
         for place, port in enumerate(self.ports):
             port.said, port.heard, port.link.ceiling = before[3 * place], before[3 * place + 1], before[3 * place + 2]
         return answer
 
-    def _settle(self, hastily: bool) -> bool:
-        """Returns whether it took the general method."""
+    def _settle(self, hastily: bool) -> int:
         exchange = Exchange(self.sweep)
         is_settled = exchange.settle()
         if (is_settled and self.is_plain()) or (hastily and not is_settled):
-            return False
-        keeps_limits = is_settled or exchange.clamp()
-        keeps_limits = take_trial(self) and keeps_limits
-        if is_settled and keeps_limits and not idles(self):
-            return False
+            return AGREED
+        is_clamped = not is_settled and exchange.clamp()
+        has_trial = take_trial(self) and (is_settled or is_clamped)
+        if is_settled and has_trial and not idles(self):
+            return AGREED
         serving = Serving(self.sides, self.links)
         if exchange_returns_first(self, hastily):
-            return False
-        self._adopt(serving.solve(from_trial=keeps_limits))
-        return True
+            return AGREED
+        self._adopt(serving.solve(from_trial=has_trial))
+        return CLAMPED if is_clamped else SERVED
 
     def is_plain(self) -> bool:
         """Without loops, belts and tied branches, offers and room are exact."""

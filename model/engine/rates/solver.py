@@ -190,7 +190,7 @@ class Solver:
             side.region = region
             side.queued = False
         answer = self.memory.answer(region)
-        region.served = answer.served
+        region.method = answer.method
         for place, port in enumerate(region.ports):
             said = answer.said[place]
             port.said = said

@@ -9,7 +9,7 @@ from typing import Final, final
 from librt.strings import BytesWriter, write_f64_le, write_i32_le
 
 from flowyard.model.engine.rates.network import CLOSE, INF, Link, Port, Side
-from flowyard.model.engine.rates.region import Region
+from flowyard.model.engine.rates.region import AGREED, Region
 from flowyard.model.engine.rates.serving import LARGE
 from flowyard.model.engine.reasons.retracing import Causes, Pool, is_arrival_point, reaches
 
@@ -132,7 +132,7 @@ def _slopes(region: Region, bounds: list[Bound]) -> dict[Link, float]:
             point.gain = (
                 gain * (1.0 + sense * NUDGE) if gain or not point.feeder.limit else point.limit / point.feeder.limit
             )
-        said = region.solve(hastily=len(region.links) > LARGE and not region.served).said
+        said = region.solve(hastily=len(region.links) > LARGE and region.method == AGREED).said
         for point, gain in gains.items():
             point.gain = gain
         for bound, value in zip(bounds, values, strict=True):

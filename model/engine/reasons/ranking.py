@@ -6,6 +6,8 @@ from typing import final
 
 from flowyard.model.engine.plant import Listener, Plant
 from flowyard.model.engine.rates.network import CLOSE, Link, Port, Side
+from flowyard.model.engine.rates.region import Region
+from flowyard.model.engine.reasons.culprits import Culprits
 from flowyard.model.engine.reasons.nudging import Notebook
 from flowyard.model.engine.reasons.reasons import Limit, Node, Reasons
 from flowyard.model.engine.reasons.retracing import Pool, sole_cause
@@ -44,7 +46,9 @@ class Ranking(Listener):
         self.stale: list[Branch] = []
         self.sides: list[Side] = []  # the solver's, which are new after each rewiring
         self.notebook = Notebook()
-        self.reasons: Reasons | None = None
+        # For the present instant.
+        self.culprits: Culprits | None = None
+        self.watched: dict[Node | Region, Branch] = {}  # by the first branch that came to it
         plant.listeners.append(self)
         self.settled()
 
@@ -53,9 +57,12 @@ class Ranking(Listener):
             self._find_ends()
         if self.stale:
             for branch in self.stale:  # grows meanwhile
+                branch.alert_followers()
+            for branch in self.stale:  # and again
                 branch.review()
             self.stale.clear()
-            self.reasons = None
+            if self.culprits is not None:
+                self.culprits, self.watched = None, {}
 
     def restart(self) -> None:
         for ledger in self.ledgers.values():
@@ -63,10 +70,10 @@ class Ranking(Listener):
             for blame in ledger.blames.values():
                 blame.time, blame.down, blame.alone, blame.since = 0.0, 0.0, 0.0, ledger.began
 
-    def present_reasons(self) -> Reasons:
-        if self.reasons is None:
-            self.reasons = Reasons(self.plant.solver, self.notebook)
-        return self.reasons
+    def present_culprits(self) -> Culprits:
+        if self.culprits is None:
+            self.culprits = Culprits(Reasons(self.plant.solver, self.notebook))
+        return self.culprits
 
     def _find_ends(self) -> None:
         self.sides = self.plant.solver.sides
@@ -132,6 +139,7 @@ class Ledger:
             dropped += branch.children
             branch.acquit()
             branch.forget_from(0)
+            branch.alert_followers()
             branch.is_dropped = True
             del self.branches[branch.unit]
         for branch in self.refused:
@@ -151,6 +159,7 @@ class Branch(Watcher):
         self.children: list[Branch] = []
         self.limits: list[Limit] = []  # scratch
         self.chain: list[Unit] = []
+        self.followers: dict[Branch, None] = {}  # their chains lead into this one, so they leave the watch to it
         self.followed = 0  # how much of the chain is known to be as it was
         self.is_stale = False
         self.is_dropped = False
@@ -159,6 +168,12 @@ class Branch(Watcher):
         if not self.is_stale:
             self.is_stale = True
             self.ledger.ranking.stale.append(self)
+
+    def alert_followers(self) -> None:
+        if self.followers:
+            for follower in self.followers:
+                follower.update()
+            self.followers.clear()
 
     def review(self) -> None:
         self.is_stale = False
@@ -225,31 +240,39 @@ class Branch(Watcher):
         return False
 
     def _follow_reasons(self) -> None:
-        reasons = self.ledger.ranking.present_reasons()
-        self.limits = [
-            limit
-            for limit, weight in reasons.limits(self.unit.intake).items()
-            if weight > 0.0 and not (isinstance(limit, Side) and limit.unit.waits_for_room())
-        ]
-        pending: list[Node] = [reasons.roots(self.unit.intake)]
+        culprits = self.ledger.ranking.present_culprits()
+        behind = culprits.behind(self.unit.intake)
+        self.limits = [limit for limit in behind if not (isinstance(limit, Side) and limit.unit.waits_for_room())]
         for link in self.unit.intake:
             self._watch(link.tail.side.unit)
-        seen: set[object] = set()
+        pending: list[Node] = [culprits.reasons.roots(self.unit.intake)]
+        seen: set[Node | Region] = set()
         for node in pending:  # grows meanwhile
             if isinstance(node, Port):
                 region = node.side.region
                 if region is None:
                     self._watch(node.side.unit)
-                elif region not in seen:
-                    seen.add(region)
+                elif self._takes_on(region, seen):
                     for side in region.sides:
                         self._watch(side.unit)
-            for _, cause in reasons.causes(node):
+            for _, cause in culprits.reasons.causes(node):
                 if isinstance(cause, Side):
                     self._watch(cause.unit)
-                elif isinstance(cause, Port | Pool) and cause not in seen:
-                    seen.add(cause)
+                elif isinstance(cause, Port | Pool) and self._takes_on(cause, seen):
                     pending.append(cause)
+
+    def _takes_on(self, part: Node | Region, seen: set[Node | Region]) -> bool:
+        """Whether this is new, and no other branch watches it. Hundreds of sinks may have one chain in common."""
+        if part in seen:
+            return False
+        seen.add(part)
+        watched = self.ledger.ranking.watched
+        leader = watched.get(part)
+        if leader is None or leader is self or leader.is_dropped:
+            watched[part] = self
+            return True
+        leader.followers[self] = None
+        return False
 
     def _watch(self, unit: Unit) -> None:
         place, chain = self.followed, self.chain

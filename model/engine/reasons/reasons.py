@@ -3,7 +3,7 @@
 from typing import Final, TypeVar, final
 
 from flowyard.model.engine.rates.network import INF, Link, Port, Side
-from flowyard.model.engine.rates.region import Region
+from flowyard.model.engine.rates.region import AGREED, CLAMPED, Region
 from flowyard.model.engine.rates.solver import Solver
 from flowyard.model.engine.reasons.nudging import NUDGE, Findings, Notebook, as_cause, experiment, reached
 from flowyard.model.engine.reasons.retracing import Causes, Pool, Retracer
@@ -47,14 +47,15 @@ class Reasons:
 
     def limits(self, links: list[Link]) -> dict[Limit, float]:
         """The limits that set the sum of these links' rates, each with how much the sum moves with it."""
-        roots = self.roots(links)
-        self._weigh(roots)
-        weights = self._sum(self.causes(roots))
-        if not weights.limits and (regions := [link.tail.side.region for link in links]):
-            roots = Pool([(1.0, self._suspects(region)) for region in regions if region is not None])
-            self._weigh(roots)
-            weights = self._sum(self.causes(roots))
-        if weights.is_cut and weights.has_losses and (exact := self._recount(roots)):
+        limits = self.weights(self.roots(links))
+        regions = [] if limits else [link.tail.side.region for link in links]
+        return limits or self.weights(Pool([(1.0, self._suspects(each)) for each in regions if each is not None]))
+
+    def weights(self, node: Node) -> dict[Limit, float]:
+        """The limits behind a word, each with how much the word moves with it."""
+        self._weigh(node)
+        weights = self.known_weights[node]
+        if weights.is_cut and weights.has_losses and (exact := self._recount(node)):
             return exact
         return {limit: weight * weights.scale for limit, weight in weights.limits.items()}
 
@@ -105,7 +106,7 @@ class Reasons:
     def _experiment(self, region: Region) -> Findings | None:
         is_small = len(region.sides) <= SMALL
         if self.notebook is None:
-            return experiment(region) if is_small or not _is_retraceable(region) else None
+            return experiment(region) if is_small or not (_is_retraceable(region) or region.method == CLAMPED) else None
         return self.notebook.look_up(region) if is_small and not _is_retraceable(region) else None
 
     def _suspects(self, region: Region) -> Pool:
@@ -217,7 +218,7 @@ def _lightness(item: tuple[Limit, float]) -> float:
 
 
 def _is_retraceable(region: Region) -> bool:
-    return not region.served and region.is_plain()
+    return region.method == AGREED and region.is_plain()
 
 
 def _lack_of_room(head: Side) -> Pool:
