@@ -7,7 +7,8 @@ from flowyard.model.document.rate_elements import Equipment
 from flowyard.model.engine.mix import Amounts
 from flowyard.model.engine.plant import Plant
 from flowyard.model.engine.rates.network import INF, Link, Side
-from flowyard.model.engine.reasons.reasons import Limit, Reasons
+from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.retracing import Limit
 from flowyard.model.engine.units.batch import PHASES, Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.berth import Quay

@@ -8,7 +8,7 @@ from flowyard.model.document.units import figure
 from flowyard.model.dynamics.crossing import Crossing
 from flowyard.model.engine.plant import Plant
 from flowyard.model.engine.rates.network import CLOSE, Link, Port, Side
-from flowyard.model.engine.reasons.reasons import Limit
+from flowyard.model.engine.reasons.retracing import Limit
 from flowyard.model.engine.units.batch import DISCHARGING, FILLING, Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.berth import Quay

@@ -16,8 +16,10 @@ from flowyard.model.dynamics import readings as equations
 from flowyard.model.dynamics.system import System
 from flowyard.model.engine.rates.network import INF, Link
 from flowyard.model.engine.readings import streams
-from flowyard.model.engine.reasons.reasons import MOST_LIMITS, Limit, Reasons
+from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.retracing import Limit
 from flowyard.model.engine.reasons.trails import trails
+from flowyard.model.engine.reasons.weighing import MOST_LIMITS
 from flowyard.model.engine.units.batch import Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.holder import Holder

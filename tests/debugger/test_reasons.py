@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import pytest
 
 from flowyard import Simulation
-from flowyard.model.engine.reasons import nudging, reasons
+from flowyard.model.engine.reasons import nudging, weighing
 from flowyard.model.trace.checkpoint import Copier
 from support.networks import network, simulate
 from support.sheets import sketch
@@ -101,5 +101,5 @@ def test_a_long_line_of_equal_machines_names_a_bounded_number():
     connections = [{"from": a, "to": b} for a, b in pairwise(names)]
     simulation = simulate({"flowyard": 1, "elements": elements, "connections": connections})
     limits = simulation.snapshot()["elements"]["V150"]["limited_by"]
-    assert "V150" in limits and "V149" in limits and len(limits) <= reasons.MOST_LIMITS
+    assert "V150" in limits and "V149" in limits and len(limits) <= weighing.MOST_LIMITS
     assert len(str(simulation.explain("Out"))) < 400

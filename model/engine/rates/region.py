@@ -47,37 +47,37 @@ class Region:
             write_f64_le(writer, port.heard)
         return writer.getvalue()
 
-    def solve(self, hastily: bool = False) -> Answer:
-        """Leaves the network as it found it. In haste, offers that will not quite agree are taken as they stand."""
+    def solve(self) -> Answer:
+        """Leaves the network as it found it."""
         before = vec[float]([0.0] * (3 * len(self.ports)))
         for place, port in enumerate(self.ports):
             before[3 * place], before[3 * place + 1], before[3 * place + 2] = port.said, port.heard, port.link.ceiling
-        method = self._settle(hastily)
+        method = self._settle()
         while self.returns and (ghosts := self._ghosts()):
             for link in ghosts:
                 link.ceiling = 0.0
-            method = self._settle(hastily)
+            method = self._settle()
         answer = Answer(vec[float]([port.said if _holds(port) else _slack_word(port) for port in self.ports]), method)
         for place, port in enumerate(self.ports):
             port.said, port.heard, port.link.ceiling = before[3 * place], before[3 * place + 1], before[3 * place + 2]
         return answer
 
-    def _settle(self, hastily: bool) -> int:
+    def _settle(self) -> int:
         exchange = Exchange(self.sweep)
         is_settled = exchange.settle()
-        if (is_settled and self.is_plain()) or (hastily and not is_settled):
+        if is_settled and self._is_plain():
             return AGREED
         is_clamped = not is_settled and exchange.clamp()
         has_trial = take_trial(self) and (is_settled or is_clamped)
         if is_settled and has_trial and not idles(self):
             return AGREED
         serving = Serving(self.sides, self.links)
-        if exchange_returns_first(self, hastily):
+        if exchange_returns_first(self):
             return AGREED
         self._adopt(serving.solve(from_trial=has_trial))
         return CLAMPED if is_clamped else SERVED
 
-    def is_plain(self) -> bool:
+    def _is_plain(self) -> bool:
         """Without loops, belts and tied branches, offers and room are exact."""
         for side in self.sides:
             if side.tied or (not side.free and side.feeder.feeder is not side):

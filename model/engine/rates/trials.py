@@ -29,7 +29,7 @@ def idles(region: Region) -> bool:
     return hold_blocked(region.sides, region.links) and Serving(region.sides, region.links).can_raise()
 
 
-def exchange_returns_first(region: Region, hastily: bool) -> bool:
+def exchange_returns_first(region: Region) -> bool:
     """A feed that crowds out a return which it causes chokes itself, so that return goes first, whatever its rank.
 
     Returns whether this gives the answer.
@@ -41,7 +41,7 @@ def exchange_returns_first(region: Region, hastily: bool) -> bool:
     ranks = [port.rank for port in feeds]
     last = 1.0 + max([other.rank for port in feeds for other in port.side.ports])
     _rank(feeds, [last + rank for rank in ranks])
-    is_answer = take_trial(region) and not idles(region) if Exchange(region.sweep).settle() else hastily
+    is_answer = Exchange(region.sweep).settle() and take_trial(region) and not idles(region)
     _rank(feeds, ranks)
     return is_answer
 

@@ -1,10 +1,13 @@
 """The limits that hold a rate down, found for any number of rates in one pass over their causes."""
 
+from __future__ import annotations
+
 from typing import final
 
 from flowyard.model.engine.rates.network import Link, Port, Side
-from flowyard.model.engine.reasons.reasons import MOST_LIMITS, Limit, Node, Reasons
-from flowyard.model.engine.reasons.retracing import Pool
+from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, is_faint
+from flowyard.model.engine.reasons.weighing import MOST_LIMITS
 
 
 @final
@@ -14,6 +17,17 @@ class Bundle:
     def __init__(self) -> None:
         self.limits: list[Limit] = []
         self.bundles: list[Bundle] = []
+        self.is_faint = False  # so that it gives way to any other
+
+    def pruned(self) -> Bundle | None:
+        if self.is_faint:
+            return self
+        strong = [bundle for bundle in self.bundles if not bundle.is_faint]
+        self.is_faint = not (self.limits or strong)
+        self.bundles = self.bundles if self.is_faint else strong
+        if self.limits or len(self.bundles) > 1:
+            return self
+        return self.bundles[0] if self.bundles else None
 
 
 @final
@@ -55,18 +69,19 @@ class Culprits:
     def _bundle(self, node: Node, raises: bool) -> Bundle | None:
         bundle = Bundle()
         if _is_in_region(node):
-            bundle.limits = _signed(self.reasons.weights(node), raises)
-        else:
-            for weight, cause in self.reasons.causes(node):
-                counts = raises == (weight > 0.0)
-                if isinstance(cause, Side | Link):
-                    if counts:
-                        bundle.limits.append(cause)
-                elif (behind := (self.raising if counts else self.lowering)[cause]) is not None:
-                    bundle.bundles.append(behind)
-        if bundle.limits or len(bundle.bundles) > 1:
-            return bundle
-        return bundle.bundles[0] if bundle.bundles else None
+            weights = self.reasons.weigher.weights(node)
+            bundle.limits = _signed(weights, raises)
+            bundle.is_faint = all(is_faint(weight) for weight in weights.values())
+            return bundle if bundle.limits else None
+        for weight, cause in self.reasons.causes(node):
+            counts = raises == (weight > 0.0)
+            if isinstance(cause, Side | Link):
+                if counts:
+                    bundle.limits.append(cause)
+            elif (behind := (self.raising if counts else self.lowering)[cause]) is not None:
+                bundle.bundles.append(behind)
+                bundle.is_faint = is_faint(weight)  # and then so are the others
+        return bundle.pruned()
 
 
 def _is_in_region(node: Node) -> bool:

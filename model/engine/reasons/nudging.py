@@ -1,6 +1,6 @@
 """What the rates of a region follow from, found by nudging each limit that is reached and solving again.
 
-Loops and tied branches leave no trail of offers that could be retraced.
+The general method leaves no trail of offers that could be retraced.
 """
 
 from collections import Counter
@@ -9,8 +9,7 @@ from typing import Final, final
 from librt.strings import BytesWriter, write_f64_le, write_i32_le
 
 from flowyard.model.engine.rates.network import CLOSE, INF, Link, Port, Side
-from flowyard.model.engine.rates.region import AGREED, Region
-from flowyard.model.engine.rates.serving import LARGE
+from flowyard.model.engine.rates.region import Region
 from flowyard.model.engine.reasons.retracing import Causes, Pool, is_arrival_point, reaches
 
 Findings = dict[Link, Causes]
@@ -132,7 +131,7 @@ def _slopes(region: Region, bounds: list[Bound]) -> dict[Link, float]:
             point.gain = (
                 gain * (1.0 + sense * NUDGE) if gain or not point.feeder.limit else point.limit / point.feeder.limit
             )
-        said = region.solve(hastily=len(region.links) > LARGE and region.method == AGREED).said
+        said = region.solve().said
         for point, gain in gains.items():
             point.gain = gain
         for bound, value in zip(bounds, values, strict=True):

@@ -9,8 +9,8 @@ from flowyard.model.engine.rates.network import CLOSE, Link, Port, Side
 from flowyard.model.engine.rates.region import Region
 from flowyard.model.engine.reasons.culprits import Culprits
 from flowyard.model.engine.reasons.nudging import Notebook
-from flowyard.model.engine.reasons.reasons import Limit, Node, Reasons
-from flowyard.model.engine.reasons.retracing import Pool, sole_cause
+from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, sole_cause
 from flowyard.model.engine.units.batch import FILLING, Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.holder import Holder

@@ -21,8 +21,11 @@ class Pool:
         self.causes = causes
 
 
+Limit = Side | Link
+Node = Port | Pool
 Causes = list[tuple[float, Side | Link | Port | Pool]]
 SAME: Final = 1.0 + CLOSE
+FAINT: Final = 1e-60  # the weight of a cause that explains a word of nothing, though no small change would move it
 
 
 @final
@@ -41,7 +44,7 @@ class Retracer:
         else:
             if side not in self.shares:
                 self.shares[side] = _tied(side) if side.tied else _ranked(side)
-            causes = [(port.weight, self.shares[side][0.0 if side.tied else port.rank])]
+            causes = [(port.weight, self.shares[side].get(0.0 if side.tied else port.rank) or Pool([]))]
         if reaches(port.link.ceiling, port.said):  # a part of what it would give, while an inching belt moves
             return [(1.0, port.link), *(causes if side.outgoing else [])]
         return causes
@@ -71,6 +74,10 @@ def is_arrival_point(side: Side) -> bool:
     return side.feeder.feeder is not side and not side.free
 
 
+def is_faint(weight: float) -> bool:
+    return abs(weight) < FAINT * 1e30
+
+
 def reaches(bound: float, value: float) -> bool:
     return bound != INF and bound <= value * SAME
 
@@ -88,13 +95,15 @@ def _ranked(side: Side) -> dict[float, Pool]:
     """For each rank, what its hungry branches share: the total, less what the sated ones take."""
     total, supply = side.total(), Pool(_total(side))
     ranks: dict[float, list[Port]] = {}
+    hungry = min([port.rank for port in side.ports if port.binds()] + [INF])
     for port in side.ports:
-        ranks.setdefault(port.rank, []).append(port)
+        goes_first = port.rank > hungry and port.link.rate > 0.0 and not port.binds()  # as a tied return does
+        ranks.setdefault(hungry if goes_first else port.rank, []).append(port)
     pools: dict[float, Pool] = {}
     left, taken = supply, 0.0
     for rank, peers in ranks.items():
         if taken > total * SAME:  # nothing is left, by a margin
-            pools[rank] = supply
+            pools[rank] = Pool([(FAINT, supply)]) if total else supply
             continue
         sated = [port for port in peers if not port.binds()]
         weight = sum([port.weight for port in peers if port.binds()]) or 1.0

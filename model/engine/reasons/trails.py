@@ -1,8 +1,8 @@
 """The way from a link to each limit behind it, as the ports whose words pass the limit on."""
 
 from flowyard.model.engine.rates.network import Link, Port, Side
-from flowyard.model.engine.reasons.reasons import Limit, Node, Reasons
-from flowyard.model.engine.reasons.retracing import Pool, reaches
+from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, reaches
 
 
 def trails(reasons: Reasons, links: list[Link], wanted: list[Limit]) -> dict[Limit, list[Port]]:
