@@ -182,7 +182,7 @@ class Simulation:
         """The whole state, as plain dicts and lists."""
         plant = self.plant
         plant.settle()
-        reasons = Reasons(plant.solver)
+        reasons = Reasons()
         elements: dict[str, Any] = dict.fromkeys(self.model.by_name)
         for _, element in sorted(self.model.by_name.items()):  # in a loop, the first reasons asked bear on the rest
             if isinstance(element, EquationElement):

@@ -16,10 +16,9 @@ from flowyard.model.dynamics import readings as equations
 from flowyard.model.dynamics.system import System
 from flowyard.model.engine.rates.network import INF, Link
 from flowyard.model.engine.readings import streams
-from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.reasons import MOST_LIMITS, Reasons
 from flowyard.model.engine.reasons.retracing import Limit
 from flowyard.model.engine.reasons.trails import trails
-from flowyard.model.engine.reasons.weighing import MOST_LIMITS
 from flowyard.model.engine.units.batch import Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.holder import Holder
@@ -102,7 +101,7 @@ class _Teller:
     def __init__(self, system: System, subject: Element | Connection) -> None:
         self.system, self.plant, self.model = system, system.plant, system.plant.model
         self.subject = subject
-        self.reasons = Reasons(self.plant.solver)
+        self.reasons = Reasons()
         self.paragraphs: list[Paragraph] = []
         self.chain = {subject.uid: subject}
         self.limits: dict[int, Element | Connection] = {}
@@ -164,7 +163,8 @@ class _Teller:
             limits = [limit for limit in limits if part_of(self.plant, limit) is not beside.element]
         elif not limits:
             limits = list(weights)
-        found = trails(self.reasons, links, sorted(limits, key=lambda limit: -abs(weights[limit]))[: 4 * MOST_TOLD])
+        strongest = sorted(limits, key=lambda limit: -abs(weights[limit]))[: 4 * MOST_TOLD]
+        found = trails(self.reasons.origins, links, strongest)
         chains: dict[Clause, list[Clause]] = {}
         for limit in sorted(found, key=lambda limit: (weights[limit] < 0.0, len(found[limit]))):
             way = [clause for clause in clauses.steps(found[limit], limit, links) if clause not in self.said]

@@ -1,11 +1,12 @@
 """The limits that are named, against experiment: each limit is changed a little in mid-run."""
 
+import random
 from itertools import pairwise, product
 
 import pytest
 
 from flowyard import Simulation
-from flowyard.model.engine.reasons import nudging, weighing
+from flowyard.model.engine.reasons import nudging, reasons
 from flowyard.model.trace.checkpoint import Copier
 from support.networks import network, simulate
 from support.sheets import sketch
@@ -94,6 +95,28 @@ def test_a_recycle_with_too_many_limits_to_try_one_by_one():
     assert all(f"A{k}" in found[f"A{k}"]["limited_by"] for k in range(stages))
 
 
+def test_a_branch_that_is_shut_out_is_blamed_on_the_supply_and_not_on_an_idle_neighbour():
+    elements = {"In": {"type": "source", "max_rate": 2}, "First": "split", "Second": "split", "Served": "sink"}
+    elements |= {"Shut": {"type": "sink", "max_rate": 0}, "Starved": "sink"}
+    paths = [(path, {"split_priority": 1}) for path in ("First>Served", "Second>Shut")]
+    paths += [(path, {"split_priority": 2}) for path in ("First>Second", "Second>Starved")]
+    assert Simulation(sketch(elements, "In>First", *paths)).snapshot()["elements"]["Starved"]["limited_by"] == ["In"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_retracing_through_loops_names_the_limits_that_nudging_does(seed):
+    """With a notebook, a region in which offers agree is not nudged."""
+    data, chance = network(seed, 8, belts=False), random.Random(seed)
+    for element in data["elements"]:  # so that no two limits tie
+        for key in sorted({"max_rate", "max_inflow", "max_outflow"} & element.keys()):
+            element[key] = element[key] and element[key] * chance.uniform(0.9, 1.1)
+    simulation = simulate(data | {"rules": []}, record=False)
+    simulation.run_until(20)
+    links = [wire.link for wire in simulation.plant.wires.values() if wire.link.rate > 0]
+    nudged = [reasons.Reasons().limits([link]).keys() for link in links]
+    assert [reasons.Reasons(nudging.Notebook()).limits([link]).keys() for link in links] == nudged
+
+
 def test_a_long_line_of_equal_machines_names_a_bounded_number():
     names = ["In", *(f"V{k}" for k in range(300)), "Out"]
     elements = [{"type": "source", "name": "In"}, {"type": "sink", "name": "Out"}]
@@ -101,5 +124,5 @@ def test_a_long_line_of_equal_machines_names_a_bounded_number():
     connections = [{"from": a, "to": b} for a, b in pairwise(names)]
     simulation = simulate({"flowyard": 1, "elements": elements, "connections": connections})
     limits = simulation.snapshot()["elements"]["V150"]["limited_by"]
-    assert "V150" in limits and "V149" in limits and len(limits) <= weighing.MOST_LIMITS
+    assert "V150" in limits and "V149" in limits and len(limits) <= reasons.MOST_LIMITS
     assert len(str(simulation.explain("Out"))) < 400

@@ -11,6 +11,7 @@ from flowyard import ModelError, Simulation
 from flowyard.cli import main
 from flowyard.model.document.model import Material
 from flowyard.model.engine.readings import name_of
+from flowyard.model.engine.reasons.nudging import Notebook
 from flowyard.model.engine.reasons.ranking import Ranking
 from flowyard.model.engine.reasons.reasons import Reasons
 from flowyard.model.trace.history import History
@@ -55,7 +56,7 @@ def test_the_ranking_is_what_asking_afresh_at_every_event_gives(seed):
     simulation = simulate(network(seed, 8, belts=False, failures=True))
     plant, expected, has_ended = simulation.plant, Counter(), False
     while not has_ended:
-        reasons, began = Reasons(plant.solver, type(simulation.ranking.notebook)()), simulation.time
+        reasons, began = Reasons(Notebook()), simulation.time
         held = [
             {(unit.name, name_of(plant, limit)) for limit, weight in reasons.limits(unit.intake).items() if weight > 0}
             for unit in simulation.ranking.ledgers

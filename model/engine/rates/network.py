@@ -248,16 +248,7 @@ def _spread_ranked(ports: list[Port], total: float) -> None:
 
 def _share(ports: list[Port], start: int, end: int, left: float) -> float:
     """Shares `left` among peers by weight, and returns what they could take in all."""
-    for place in range(start + 1, end):  # an insertion sort, since they are nearly in order from last time
-        port = ports[place]
-        level = port.level()
-        while place > start:
-            before = ports[place - 1]
-            if before.level() < level or (before.level() == level and before.number < port.number):
-                break
-            ports[place] = before
-            place -= 1
-        ports[place] = port
+    _sort_by_level(ports, start, end)
     ahead = behind = 0.0
     for place in range(start, end):
         ports[place].ahead = ahead
@@ -268,6 +259,29 @@ def _share(ports: list[Port], start: int, end: int, left: float) -> float:
     for place in range(start, end):
         ports[place].said = _claim(ports, place, start, end, left)
     return ahead
+
+
+def _sort_by_level(ports: list[Port], start: int, end: int) -> None:
+    """By insertion, for as long as they prove to be nearly in order from last time."""
+    moves = 0
+    for place in range(start + 1, end):
+        if moves > 8 * (end - start):
+            ports[start:end] = sorted(ports[start:end], key=_standing)
+            return
+        port = ports[place]
+        level = port.level()
+        while place > start:
+            before = ports[place - 1]
+            if before.level() < level or (before.level() == level and before.number < port.number):
+                break
+            ports[place] = before
+            place -= 1
+            moves += 1
+        ports[place] = port
+
+
+def _standing(port: Port) -> tuple[float, int]:
+    return port.level(), port.number
 
 
 def _claim(ports: list[Port], claimant: int, start: int, end: int, left: float) -> float:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import final
 
 from flowyard.model.engine.rates.network import Link, Port, Side
-from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.reasons import MOST_LIMITS, Reasons
 from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, is_faint
-from flowyard.model.engine.reasons.weighing import MOST_LIMITS
 
 
 @final
@@ -40,13 +39,14 @@ class Culprits:
 
     def __init__(self, reasons: Reasons) -> None:
         self.reasons = reasons
+        self.origins = reasons.origins
         self.raising: dict[Node, Bundle | None] = {}  # the limits that would raise a word if they were eased
         self.lowering: dict[Node, Bundle | None] = {}
 
     def behind(self, links: list[Link]) -> list[Limit]:
         if len(links) != 1 or links[0].tail.side.region is not None:
             return _signed(self.reasons.limits(links), True)
-        root = self.reasons.roots(links)
+        root = self.origins.roots(links)
         self._gather(root)
         return _nearest(self.raising[root])
 
@@ -62,20 +62,20 @@ class Culprits:
                 known[node] = None
                 pending.append((node, raises, True))
                 if not _is_in_region(node):
-                    for weight, cause in self.reasons.causes(node):
-                        if isinstance(cause, Port | Pool):
+                    for weight, cause in self.origins.causes(node):
+                        if isinstance(cause, (Port, Pool)):
                             pending.append((cause, raises == (weight > 0.0), False))
 
     def _bundle(self, node: Node, raises: bool) -> Bundle | None:
         bundle = Bundle()
         if _is_in_region(node):
-            weights = self.reasons.weigher.weights(node)
+            weights = self.reasons.weights(node)
             bundle.limits = _signed(weights, raises)
             bundle.is_faint = all(is_faint(weight) for weight in weights.values())
             return bundle if bundle.limits else None
-        for weight, cause in self.reasons.causes(node):
+        for weight, cause in self.origins.causes(node):
             counts = raises == (weight > 0.0)
-            if isinstance(cause, Side | Link):
+            if isinstance(cause, (Side, Link)):
                 if counts:
                     bundle.limits.append(cause)
             elif (behind := (self.raising if counts else self.lowering)[cause]) is not None:

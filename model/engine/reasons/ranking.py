@@ -72,7 +72,7 @@ class Ranking(Listener):
 
     def present_culprits(self) -> Culprits:
         if self.culprits is None:
-            self.culprits = Culprits(Reasons(self.plant.solver, self.notebook))
+            self.culprits = Culprits(Reasons(self.notebook))
         return self.culprits
 
     def _find_ends(self) -> None:
@@ -245,7 +245,7 @@ class Branch(Watcher):
         self.limits = [limit for limit in behind if not (isinstance(limit, Side) and limit.unit.waits_for_room())]
         for link in self.unit.intake:
             self._watch(link.tail.side.unit)
-        pending: list[Node] = [culprits.reasons.roots(self.unit.intake)]
+        pending: list[Node] = [culprits.origins.roots(self.unit.intake)]
         seen: set[Node | Region] = set()
         for node in pending:  # grows meanwhile
             if isinstance(node, Port):
@@ -255,10 +255,10 @@ class Branch(Watcher):
                 elif self._takes_on(region, seen):
                     for side in region.sides:
                         self._watch(side.unit)
-            for _, cause in culprits.reasons.causes(node):
+            for _, cause in culprits.origins.causes(node):
                 if isinstance(cause, Side):
                     self._watch(cause.unit)
-                elif isinstance(cause, Port | Pool) and self._takes_on(cause, seen):
+                elif isinstance(cause, (Port, Pool)) and self._takes_on(cause, seen):
                     pending.append(cause)
 
     def _takes_on(self, part: Node | Region, seen: set[Node | Region]) -> bool:

@@ -102,7 +102,7 @@ def _ranked(side: Side) -> dict[float, Pool]:
     pools: dict[float, Pool] = {}
     left, taken = supply, 0.0
     for rank, peers in ranks.items():
-        if taken > total * SAME:  # nothing is left, by a margin
+        if taken > total * SAME or not total:  # nothing is left, whatever small change the others make
             pools[rank] = Pool([(FAINT, supply)]) if total else supply
             continue
         sated = [port for port in peers if not port.binds()]

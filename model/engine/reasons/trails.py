@@ -1,20 +1,20 @@
 """The way from a link to each limit behind it, as the ports whose words pass the limit on."""
 
 from flowyard.model.engine.rates.network import Link, Port, Side
-from flowyard.model.engine.reasons.reasons import Reasons
+from flowyard.model.engine.reasons.origins import Origins
 from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, reaches
 
 
-def trails(reasons: Reasons, links: list[Link], wanted: list[Limit]) -> dict[Limit, list[Port]]:
+def trails(origins: Origins, links: list[Link], wanted: list[Limit]) -> dict[Limit, list[Port]]:
     """Each starts at one of the links. Every port after that speaks to the unit of the one before."""
-    root = reasons.roots(links)
+    root = origins.roots(links)
     before: dict[Node | Limit, Node] = {}
     pending: list[Node] = [root]
     for node in pending:  # grows meanwhile
-        for _, cause in reasons.causes(node):
+        for _, cause in origins.causes(node):
             if cause not in before:
                 before[cause] = node
-                if isinstance(cause, Port | Pool):
+                if isinstance(cause, (Port, Pool)):
                     pending.append(cause)
     found: dict[Limit, list[Port]] = {}
     for limit in wanted:
