@@ -46,14 +46,19 @@ SLICE = 20_000  # instants between chances for Ctrl+C, which compiled code does 
 
 
 class Simulation:
-    """With `record=False` it keeps totals and statistics, but no trace, and ranks bottlenecks only with `rank`.
+    """With `record=False` it keeps totals and statistics, but no trace. `rank` follows it, unless it is given.
 
     With `condense=False` the trace keeps every event, however much memory that takes.
     """
 
     @collector_paused()
     def __init__(
-        self, model: Model, seed: int | None = None, record: bool = True, rank: bool = False, condense: bool = True
+        self,
+        model: Model,
+        seed: int | None = None,
+        record: bool = True,
+        rank: bool | None = None,
+        condense: bool = True,
     ) -> None:
         _require_runnable(model)
         self.model = model
@@ -70,7 +75,7 @@ class Simulation:
         self.controls.follow_model(made)
         self.system.serve(self.controls.rules)
         self.plant.settle()
-        self.ranking = Ranking(self.plant) if record or rank else None
+        self.ranking = Ranking(self.plant) if (record if rank is None else rank) else None
         self.breakpoints = Breakpoints(self.system)
 
     @property

@@ -38,7 +38,7 @@ def uncondensed(run: "Simulation") -> "Simulation":
     if log is None or not log.first:
         return run
     if course is not None and log.position <= MOST_ROWS:
-        repeat, settings = type(run)(course.model, run.seed, condense=False), []
+        repeat, settings = type(run)(course.model, run.seed, rank=False, condense=False), []
         while course.before is not None:
             settings.append(course)
             course = course.before

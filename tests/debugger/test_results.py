@@ -37,8 +37,9 @@ def test_the_ranking_counts_limits_and_failures_and_those_of_the_sink(crushing):
     simulation.restart_statistics()
     simulation.run_until(10)
     assert shares(simulation, "Out") == {"In": (1, 0, 1)}
-    with pytest.raises(ModelError, match="rank=True"):
-        Simulation(crushing, record=False).bottlenecks()
+    for unranked in (Simulation(crushing, record=False), Simulation(crushing, rank=False)):
+        with pytest.raises(ModelError, match="rank=True"):
+            unranked.bottlenecks()
 
 
 def test_a_belt_with_room_to_spare_passes_the_blame_to_its_feed():
