@@ -12,9 +12,10 @@ from benchmarks.report import Growth, Row
 from flowyard import Simulation
 
 PATIENCE = 20  # seconds
-SHAPES = (
-    ("A mesh of rejoining branches", workloads.mesh, "columns of 4", (5, 50)),
-    ("One big recycle", workloads.recycle, "stages of 3", (10, 100)),
+SHAPES = (  # a smaller knot has so few states that most of its answers are remembered, which would skew the power
+    ("A mesh of rejoining branches", workloads.mesh, "columns of 4", (40, 400)),
+    ("One big recycle", workloads.recycle, "stages of 3", (40, 400)),
+    ("A main that is short of supply", workloads.water_main, "sinks", (200, 2000)),
     ("A blend", workloads.blend, "materials", (5, 50)),
     ("A long belt", workloads.long_belt, "portions", (1000, 10_000)),
 )
@@ -36,7 +37,8 @@ def _snapshot(bench: Bench, simulation: Simulation) -> float:
     return bench.best(simulation.snapshot, repeats=1)
 
 
-WORKS = {"an event": _event, "why this rate?": _why, "`snapshot`": _snapshot}
+RANKED = "an event, traced and ranked"
+WORKS = {"an event": _event, RANKED: _event, "why this rate?": _why, "`snapshot`": _snapshot}
 
 
 def shapes(bench: Bench) -> Iterator[Row]:
@@ -49,7 +51,7 @@ def shapes(bench: Bench) -> Iterator[Row]:
 
 
 def _timed(bench: Bench, work: str, workload: Callable[[int, float], workloads.Data], size: int) -> float:
-    simulation = started(workload, size)
+    simulation = started(workload, size, record=work == RANKED)
     simulation.advance(10_000, 10)  # by when some machines are down
     if workload is workloads.long_belt:
         simulation.run_until(simulation.time + size)  # which loads it
