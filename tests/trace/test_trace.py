@@ -16,6 +16,7 @@ from flowyard.model.frame import State
 from flowyard.model.trace.curves import Follower
 from flowyard.model.trace.figures import by_material, figure_of, offered
 from flowyard.model.trace.history import History
+from flowyard.model.trace.results import Results
 from flowyard.model.trace.trace import UNCAUSED, Trace
 from support.networks import network, simulate
 
@@ -82,6 +83,14 @@ def test_nothing_has_no_grade():
     results = simulation.run()
     assert numpy.isnan(results["Silo.grade"].at([1, 5], False)).tolist() == [False, True]
     assert numpy.isnan(results["Out.grade"].at([1, 5], True)).tolist() == [False, True]
+
+
+def test_contents_that_are_set_before_the_start_are_the_ones_that_are_traced():
+    simulation = simulate(SILO)
+    simulation.set("Silo.contents", [{"ore": 3}])
+    simulation.run_until(1)
+    results = Results(simulation)
+    assert [results[f"Silo.contents.{name}"].values[-1] for name in ("ore", "sand")] == [4, 0]
 
 
 def test_material_that_is_added_makes_a_jump():
@@ -156,6 +165,22 @@ def test_a_long_run_is_condensed_but_keeps_its_totals_and_peaks():
     for level in [f"{element.name}.level" for element in exact.model.elements if element.kind in ("tank", "bunker")]:
         assert trace.curve(level).values.max() == exact.value(level.replace(".", ".greatest_"))
     assert list(short.run().table().rows) == list(exact.run().table().rows)
+
+
+@pytest.mark.parametrize("rows", [50, 101, 333])
+def test_a_condensed_run_keeps_each_count_of_contents_whole(rows):
+    rule = {"when": {"time": 1, "every": 1}, "add": {"Silo": {"sand": 1, "clay": 2}}}
+    elements = [{"type": "tank", "name": "Silo", "contents": [{"ore": 4}]}]
+    simulation = simulate({"flowyard": 1, "run": {"stop": 300}, "elements": elements, "rules": [rule]})
+    simulation.plant.log.chunk_rows, simulation.plant.log.exact_chunks = rows, 1
+    results = simulation.run()
+    assert simulation.plant.log.first > 1000
+    times, _ = results["Silo.contents.ore"]
+    counted = times[1:][numpy.diff(times) == 0]
+    assert counted[0] < 100
+    for name, first, gain in (("ore", 4, 0), ("sand", 0, 1), ("clay", 0, 2)):
+        after_jumps = dict(zip(*results[f"Silo.contents.{name}"], strict=True))
+        assert [after_jumps[time] for time in counted] == pytest.approx(first + gain * counted)
 
 
 def test_a_run_can_branch_from_its_condensed_past():

@@ -3,6 +3,7 @@
 from typing import Final, final
 
 from librt.strings import BytesWriter, write_f64_le, write_i32_le
+from mypy_extensions import i32
 
 from flowyard.model.document.element import Connection, Element
 
@@ -67,10 +68,7 @@ class Log:
             return
         self.length = self.position
         writer = self.writer
-        write_f64_le(writer, time)
-        write_i32_le(writer, channel)
-        write_i32_le(writer, what)
-        write_f64_le(writer, value)
+        write_row(writer, time, channel, what, value)
         if len(writer) >= self.chunk_rows * ROW_BYTES:
             self.chunks.append(writer.getvalue())
             writer.truncate(0)
@@ -120,3 +118,10 @@ class Log:
             at = pairs.index(min(pairs))
             chunks[at : at + 2] = [condensed(chunks[at] + chunks[at + 1])]
             weights[at : at + 2] = [pairs[at]]
+
+
+def write_row(writer: BytesWriter, time: float, channel: i32, what: i32, value: float) -> None:
+    write_f64_le(writer, time)
+    write_i32_le(writer, channel)
+    write_i32_le(writer, what)
+    write_f64_le(writer, value)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from flowyard.model.document.element import Element
 from flowyard.model.engine.mix import Amounts
 from flowyard.model.engine.rates.network import CLOSE, INF
-from flowyard.model.engine.recording.log import LEVEL
+from flowyard.model.engine.recording.log import HELD, LEVEL, Log
 from flowyard.model.engine.units.unit import Unit
 
 if TYPE_CHECKING:
     from flowyard.model.engine.plant import Plant
+
+RECOUNT_CHUNKS: Final = 16
 
 
 class Holder(Unit):
@@ -24,6 +26,7 @@ class Holder(Unit):
         self.slope = 0.0
         self.brim = INF  # rounding may not carry the level past this
         self.since = plant.clock.now
+        self.recount_at = 0  # a row of the log; 0 until it has been counted
         self.level_area = 0.0
         self.least = 0.0
         self.greatest = 0.0
@@ -62,11 +65,28 @@ class Holder(Unit):
         if slope != self.slope:
             self.slope = slope
             self.log_level()
+        log = self.plant.log
+        if log is not None and log.position >= self.recount_at:
+            self.take_stock(log)
 
     def log_level(self) -> None:
         log = self.plant.log
         if log is not None:
             log.add(self.since, self.channel, LEVEL, self.held)
+
+    def take_stock(self, log: Log) -> None:
+        """Contents follow from the rates, but not at a jump. A recount now and then undoes the errors of condensing."""
+        self.log_contents(log)
+        self.recount_at = log.position + RECOUNT_CHUNKS * log.chunk_rows
+
+    def log_contents(self, log: Log) -> None:
+        """The row of the first material is always there, and a material with no row at that time is not held."""
+        now, amounts = self.plant.clock.now, self.contents().amounts
+        count = len(amounts) if self.level() > 0.0 else 0
+        log.add(now, self.channel, HELD, amounts[0] if count else 0.0)
+        for material in range(1, count):
+            if amounts[material]:
+                log.add(now, self.channel, HELD - material, amounts[material])
 
     def jump(self, level: float) -> None:
         """Changes the level at a stroke. It must have been advanced to now."""
@@ -74,6 +94,8 @@ class Holder(Unit):
         self.log_level()
         self.set_level(level)
         self.log_level()
+        if self.plant.log is not None:
+            self.take_stock(self.plant.log)
         self.plant.touch(self)
         for watcher in self.watchers:
             watcher.jumped(before)

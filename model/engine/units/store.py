@@ -218,7 +218,7 @@ class Store(Holder):
         for layer in element.contents:
             self._pile(self.plant.materials.amounts(layer))
         self.least = self.greatest = self.held
-        self.opening = self.contents()
+        self.opening, self.recount_at = self.contents(), 0
         self.log_level()
 
     def _pile(self, amounts: Amounts) -> None:
