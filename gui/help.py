@@ -5,7 +5,7 @@ from functools import partial
 from importlib.resources import files
 
 from PySide6.QtCore import Qt, qVersion
-from PySide6.QtGui import QKeySequence, QTextLength, QTextTable
+from PySide6.QtGui import QKeySequence, QTextDocument, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMainWindow, QMenu, QTextBrowser
 
 from flowyard.gui import theme
@@ -30,7 +30,7 @@ class HelpWindow(QDialog):
         self.topics.addItems(list(self._pages))
         self.topics.setFixedWidth(self.topics.sizeHintForColumn(0) + 32)
         self.topics.currentTextChanged.connect(self._show_page)
-        self.text.document().setDocumentMargin(16)
+        self._page = QTextDocument(self)
         self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         row = QHBoxLayout(self)
         row.addWidget(self.topics)
@@ -45,8 +45,11 @@ class HelpWindow(QDialog):
         self.activateWindow()
 
     def _show_page(self, topic: str) -> None:
+        self._page.deleteLater()  # used again, it would hold a wrapper of each frame that it has had
+        self._page = QTextDocument(self, documentMargin=16, defaultFont=self.text.font())
+        self.text.setDocument(self._page)
         self.text.setMarkdown(self._pages[topic]())
-        for table in self.text.document().rootFrame().childFrames():
+        for table in self._page.rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
                 look.setCellPadding(5)

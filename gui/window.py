@@ -163,6 +163,7 @@ class MainWindow(QMainWindow):
     def _assemble_centre(self) -> None:
         _windows.append(self)
         garbage.take_over()
+        self.sweeper = garbage.Sweeper(self)
         centre = QWidget()
         self.centre = QVBoxLayout(centre)
         self.centre.setContentsMargins(0, 0, 0, 0)

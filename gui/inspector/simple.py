@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QCalendarWidget,
     QCheckBox,
     QColorDialog,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QMenu,
     QSizePolicy,
+    QStyleOptionComboBox,
     QToolButton,
     QWidget,
     QWidgetAction,
@@ -57,6 +59,13 @@ class Menu(QComboBox):
 
     def chosen(self) -> Any:
         return list(self._options)[self.currentIndex()]
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """A style sheet gives each widget a copy of the palette, and Fusion keeps a key for each copy for ever."""
+        super().initStyleOption(option)
+        shared = QApplication.palette()
+        shared.setCurrentColorGroup(option.palette.currentColorGroup())
+        option.palette = shared
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
