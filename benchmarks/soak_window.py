@@ -1,4 +1,8 @@
-"""Random mouse and key input on the window during runs, with its faults, threads and memory over time."""
+"""Random mouse and key input on the window during runs, with its faults, threads and memory over time.
+
+Memory is measured with an empty model, so a run and an undo history are not in it. A leak shows as Python blocks or
+allocated MB that rise with the actions. Resident MB also counts code, and free space between allocations.
+"""
 
 import argparse
 import faulthandler
@@ -6,19 +10,36 @@ import gc
 import os
 import sys
 import threading
+from itertools import combinations
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import NamedTuple
 
 import psutil
-from PySide6.QtCore import QEvent, Qt, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from flowyard.gui import start
+from flowyard.gui.window import open_windows
 
 ACTIONS_PER_EXAMPLE = 200
 LINES = 20
 STUCK_SECONDS = 180  # for one example
+
+
+class Line(NamedTuple):
+    seconds: int
+    actions: int
+    during_runs: int
+    faults: int
+    threads: int
+    widgets: int
+    python_blocks: int
+    allocated_mb: float
+    resident_mb: float
 
 
 def main() -> int:
@@ -40,24 +61,25 @@ def main() -> int:
 def soak(seconds: float, seed: int, folder: Path) -> int:
     from support.monkey import Monkey
 
-    monkey, process, began, next_line = Monkey(seed, folder), psutil.Process(), perf_counter(), 0.0
-    print(
-        "| seconds | actions | during runs | faults | threads | widgets | objects | resident MB |\n" + "|---" * 8 + "|"
-    )
+    monkey, began, next_line, lines = Monkey(seed, folder), perf_counter(), 0.0, []
+    headings = [field.replace("_", " ").replace("mb", "MB").replace("python", "Python") for field in Line._fields]
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
     while (spent := perf_counter() - began) < seconds:
         faulthandler.dump_traceback_later(STUCK_SECONDS, exit=True)
         known = len(monkey.faults)
         monkey.play(ACTIONS_PER_EXAMPLE)
-        for fault in monkey.faults[known:]:
-            print(fault, file=sys.stderr)
         if spent >= next_line:
             next_line = spent + seconds / LINES
-            _print_line(perf_counter() - began, monkey, process)
+            monkey.clear()
+            lines.append(_measure(began, monkey))
+        for fault in monkey.faults[known:]:
+            print(fault, file=sys.stderr)
     known = len(monkey.faults)
     monkey.leave()
     print(*monkey.faults[known:], file=sys.stderr)
     print("With every window closed:")
-    _print_line(perf_counter() - began, monkey, process)
+    _measure(began, monkey)
+    _print_growth(lines[len(lines) // 2 :])  # the first half loads code and fonts, and fills caches
     # Python keeps a "Dummy" record of each of Qt's threads after its end. The table counts those that live.
     left = [each.name for each in threading.enumerate() if not each.name.startswith(("MainThread", "Dummy"))]
     print(f"Threads left: {', '.join(left) or 'none'}. Faults: {len(monkey.faults)}.")
@@ -69,12 +91,35 @@ def _warn(_kind, _context, text: str) -> None:
         print(text, file=sys.stderr)
 
 
-def _print_line(seconds, monkey, process) -> None:
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
-    counts = (seconds, monkey.actions, monkey.actions_in_runs, len(monkey.faults), process.num_threads())
-    sizes = (len(QApplication.allWidgets()), len(gc.get_objects()), process.memory_info().rss / 2**20)
-    print("|", " | ".join(f"{figure:,.0f}" for figure in (*counts, *sizes)), "|", flush=True)
+def _measure(began: float, monkey) -> Line:
+    from support.memory import MB, allocated, resident
+
+    for _ in range(3):  # each may free what the other was holding
+        loop = QEventLoop()
+        QTimer.singleShot(50, loop.quit)
+        loop.exec()
+        gc.collect()
+    for window in open_windows():
+        window.sweeper.timeout.emit()  # or the figures would depend on how long ago it last did
+    QPixmapCache.clear()  # it comes and goes, within 10 MB
+    counts = (monkey.actions, monkey.actions_in_runs, len(monkey.faults), psutil.Process().num_threads())
+    sizes = (len(QApplication.allWidgets()), sys.getallocatedblocks(), allocated() / MB, resident() / MB)
+    line = Line(round(perf_counter() - began), *counts, *sizes)
+    print("|", " | ".join(f"{n:,}" if isinstance(n, int) else f"{n:,.1f}" for n in line), "|", flush=True)
+    return line
+
+
+def _print_growth(lines: list[Line]) -> None:
+    """The median of the slopes between all pairs of lines, which one late import does not sway."""
+    if len(lines) > 1:
+        blocks, allocated, resident = (
+            10_000 * median((b[column] - a[column]) / (b.actions - a.actions) for a, b in combinations(lines, 2))
+            for column in map(Line._fields.index, ("python_blocks", "allocated_mb", "resident_mb"))
+        )
+        print(
+            f"Growth per 10,000 actions in the second half: {blocks:+,.0f} Python blocks, "
+            f"{allocated:+.2f} MB allocated, {resident:+.2f} MB resident."
+        )
 
 
 if __name__ == "__main__":

@@ -100,6 +100,10 @@ class Monkey(QObject):
         finally:
             sys.excepthook, threading.excepthook = hooks
 
+    def clear(self):
+        """Leaves one window with an empty model, so that no run and no history is in memory."""
+        self._first_window().file.new()
+
     def leave(self):
         """Closes every window. No widget that was made meanwhile may outlast them."""
         while open_windows():
@@ -111,13 +115,16 @@ class Monkey(QObject):
             kinds = Counter(each.metaObject().className() for each in strays)
             self._note(AssertionError(f"widgets have outlived their windows: {kinds}"))
 
-    def _open_example(self):
+    def _first_window(self):
         for extra in open_windows()[1:]:
             close(extra)
         window = self._window()
         drop_edits(window)
         window.reset_layout()
-        window.file.open(self.chance.choice(self._models))
+        return window
+
+    def _open_example(self):
+        self._first_window().file.open(self.chance.choice(self._models))
         QApplication.clipboard().setText("1\t2\n3\t4")
 
     def _undo_everything(self):
