@@ -99,6 +99,15 @@ def test_material_that_is_added_makes_a_jump():
         assert results[target].values[results[target].times == 2].tolist() == values
 
 
+def test_material_that_is_added_past_the_capacity_is_traced_and_sets_off_rules():
+    rules = [{"when": {"time": 2}, "add": {"Silo": {"sand": 30}}}]
+    rules.append({"when": {"element": "Silo", "rises_to": 20}, "set": {"Out.max_rate": 0}})
+    elements = [{"type": "tank", "name": "Silo", "capacity": 10}, {"type": "sink", "name": "Out", "max_rate": 1}]
+    connections = [{"from": "Silo", "to": "Out"}]
+    results = simulate(SILO | {"elements": elements, "connections": connections, "rules": rules}).run()
+    assert results["Silo.level"].values[-1] == results["Silo.contents.sand"].values[-1] == 30
+
+
 @given(st.integers(0, 10**6))
 @settings(max_examples=8, derandomize=True, deadline=None, database=None)
 def test_every_curve_agrees_with_the_engine(seed):

@@ -7,6 +7,7 @@ import numpy
 from librt.strings import BytesWriter, read_f64_le, read_i32_le
 from mypy_extensions import i32, i64
 
+from flowyard.model.collector import collector_paused
 from flowyard.model.engine.recording.log import FULL, HELD, RATE, ROW_BYTES, SHARE, SPEED, write_row
 
 ROW: Final = numpy.dtype([("time", "<f8"), ("channel", "<i4"), ("what", "<i4"), ("value", "<f8")])
@@ -78,6 +79,7 @@ def until(chunk: bytes, time: float) -> bytes:
     return chunk[: int(numpy.searchsorted(rows["time"], time, "right")) * ROW.itemsize]
 
 
+@collector_paused()
 def condensed(chunk: bytes) -> bytes:
     """Drops the events, and keeps a few rows of each series."""
     writer = BytesWriter()

@@ -90,7 +90,7 @@ class Holder(Unit):
 
     def jump(self, level: float) -> None:
         """Changes the level at a stroke. It must have been advanced to now."""
-        before = self.held
+        before, self.brim = self.held, max(self.brim, level)
         self.log_level()
         self.set_level(level)
         self.log_level()

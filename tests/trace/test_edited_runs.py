@@ -1,0 +1,70 @@
+"""Whatever is done to a run on its way, its curves and its mass balance agree with the engine."""
+
+import random
+from contextlib import suppress
+
+import numpy
+import pytest
+
+from flowyard import Connection, ModelError, Sink, Tank
+from flowyard.model.trace.figures import by_material, figure_of, offered
+from flowyard.model.trace.trace import Trace
+from support.networks import simulate
+from support.sites import site
+
+SETTINGS = [
+    (("source", "valve", "sink"), "max_rate", [0, 1, 2.5, 7]),
+    (("tank", "bunker"), "capacity", [1, 10, 50]),
+    (("tank", "bunker"), "contents", [[{"gold": 1}, {"ore": 2}]]),
+    (("source",), "mix", [{"lead": 1, "sand": 2}, {"coal": 1}]),
+    (("conveyor",), "policy", ["stop", "accumulate", "change_speed"]),
+    (("conveyor",), "speed", [0, 0.3, 1]),
+    (("valve",), "factor", [0.5, 2]),
+    (("valve",), "into", [None, "slag"]),
+    (("split", "merge", "bunker"), "policy", ["share", "priority"]),
+]
+
+
+def change(simulation, chance):
+    model = simulation.model
+
+    def one(*kinds):
+        return chance.choice([each for each in model.elements if each.kind in kinds] or model.elements).name
+
+    def tap():
+        tank, drain = Tank(f"Tank {simulation.events}", capacity=5), Sink(f"Drain {simulation.events}", max_rate=0.7)
+        simulation.add(tank, drain, Connection(one("split", "tank"), tank.name), Connection(tank.name, drain.name))
+
+    kinds, key, values = chance.choice(SETTINGS)
+    changes = [
+        *[lambda: simulation.set(f"{one(*kinds)}.{key}", chance.choice(values))] * 4,
+        *[lambda: simulation.add_material(one("tank"), {chance.choice(["coal", "ore"]): chance.uniform(0, 40)})] * 2,
+        lambda: simulation.remove_material(one("tank"), chance.uniform(0, 20)),
+        lambda: simulation.remove(chance.choice([*model.elements, *model.connections]).label),
+        tap,
+    ]
+    with suppress(ModelError):
+        chance.choice(changes)()
+
+
+def figures(simulation):
+    model = simulation.model
+    targets = [f"{part.label}.{key}" for part in [*model.elements, *model.connections] for key in offered(model, part)]
+    targets += [each for target in targets for each in by_material(model, target).values()]
+    return {target: simulation.value(target) for target in targets}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_curves_of_an_edited_run_agree_with_the_engine(seed):
+    chance, simulation, seen = random.Random(seed), simulate(site(seed, 5, separators=False)), {}
+    for _ in range(8):
+        change(simulation, chance)
+        simulation.run_until(simulation.time + chance.uniform(0.5, 2))
+        seen[simulation.time] = figures(simulation)
+        simulation.run_until(simulation.time + chance.uniform(0.1, 1))
+    trace = Trace(simulation)
+    for target in figures(simulation):
+        expected = {time: values[target] for time, values in seen.items() if target in values}
+        found = trace.curve(target).at(numpy.array(list(expected)), figure_of(trace.model, target).is_steps)
+        assert found == pytest.approx(list(expected.values()), rel=1e-7, abs=1e-6), target
+    assert all(abs(balance.error) < 1e-7 for balance in simulation.mass_balance().values())
