@@ -1,4 +1,4 @@
-"""Whatever is done to a run on its way, its curves and its mass balance agree with the engine."""
+"""Whatever is done to a run on its way, its curves, controls and mass balance keep up."""
 
 import random
 from contextlib import suppress
@@ -6,10 +6,11 @@ from contextlib import suppress
 import numpy
 import pytest
 
-from flowyard import Connection, ModelError, Sink, Tank
+from flowyard import Connection, ModelError, Simulation, Sink, Tank
 from flowyard.model.trace.figures import by_material, figure_of, offered
 from flowyard.model.trace.trace import Trace
 from support.networks import simulate
+from support.sheets import sketch
 from support.sites import site
 
 SETTINGS = [
@@ -68,3 +69,19 @@ def test_the_curves_of_an_edited_run_agree_with_the_engine(seed):
         found = trace.curve(target).at(numpy.array(list(expected)), figure_of(trace.model, target).is_steps)
         assert found == pytest.approx(list(expected.values()), rel=1e-7, abs=1e-6), target
     assert all(abs(balance.error) < 1e-7 for balance in simulation.mass_balance().values())
+
+
+@pytest.mark.parametrize(("before", "after"), [(9, 1), (9, 5), (1, 9), (5, 9), (9, 2.5)])
+def test_contents_that_are_set_before_the_start_act_as_if_the_model_had_them(before, after):
+    def pumped(amount):
+        pump = {"type": "source", "max_rate": 3, "band": {"store": "Sump", "on_at": 2, "off_at": 8}}
+        sump = {"type": "tank", "contents": [{"material": amount}]}
+        rule = {"when": {"element": "Sump", "falls_to": 3}, "set": {"Out.max_rate": 0.5}}
+        elements = {"Pump": pump, "Sump": sump, "Out": {"type": "sink", "max_rate": 1}}
+        return Simulation(sketch(elements, "Pump>Sump>Out", rules=[rule]))
+
+    edited, fresh = pumped(before), pumped(after)
+    edited.set("Sump.contents", [{"material": after}])
+    for simulation in (edited, fresh):
+        simulation.run_until(20)
+    assert edited.snapshot()["elements"] == fresh.snapshot()["elements"]

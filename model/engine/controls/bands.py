@@ -21,14 +21,18 @@ class Switch:
 
     def follow(self, band: Band) -> None:
         store, marks = self.unit.plant.units[band.store], self.marks
-        if marks and (marks[0].watched, marks[0].mark, marks[1].mark) == (store, band.on_at, band.off_at):
+        watching = (marks[0].watched, marks[0].mark, marks[1].mark) if marks else None
+        is_starting = self.unit.plant.clock.now == 0.0  # when the store's first contents may have been edited
+        if watching == (store, band.on_at, band.off_at) and not is_starting:
             return
+        wanted = self.is_on or is_starting
         self._stop_watching()
         toward_off = 1.0 if band.off_at > band.on_at else -1.0
         for mark, sense, is_on in ((band.on_at, -toward_off, True), (band.off_at, toward_off, False)):
             self.marks.append(AtLevel(store, Throw(self, is_on), mark, sense))
             if (mark - store.level()) * sense <= mark * SAME_INSTANT:
-                self.throw(is_on)
+                wanted = is_on
+        self.throw(wanted)
 
     def throw(self, is_on: bool) -> None:
         unit = self.unit

@@ -45,6 +45,8 @@ class Store(Holder):
             self.layers, self.held = Layers(Layer(0.0, 1.0, FIRST_MATERIAL)), 0.0
             self.added, self.removed, self.brim = Amounts(), Amounts(), INF
             self._fill(cast(Tank, element))
+            for watcher in self.watchers:
+                watcher.jumped(self.held)  # it starts there, and has passed no mark on the way
             self.refresh()
         super().configure(element, before)
 
