@@ -103,8 +103,7 @@ def _read_parcels(berth: Quay) -> Reading:
 
 def read_wire(wire: Wire) -> Reading:
     plant, link = wire.plant, wire.link
-    moved = Amounts()
-    link.add_moved(moved, plant.clock.now)
+    moved = wire.moved()
     rates, totals = plant.materials.named(_rates([link]).amounts), plant.materials.named(moved.amounts)
     return {
         "from": wire.connection.source,

@@ -36,6 +36,10 @@ def change(simulation, chance):
         tank, drain = Tank(f"Tank {simulation.events}", capacity=5), Sink(f"Drain {simulation.events}", max_rate=0.7)
         simulation.add(tank, drain, Connection(one("split", "tank"), tank.name), Connection(tank.name, drain.name))
 
+    def undo():
+        simulation.remove(chance.choice(model.connections).label)
+        simulation.edit(model)
+
     kinds, key, values = chance.choice(SETTINGS)
     changes = [
         *[lambda: simulation.set(f"{one(*kinds)}.{key}", chance.choice(values))] * 4,
@@ -43,6 +47,7 @@ def change(simulation, chance):
         lambda: simulation.remove_material(one("tank"), chance.uniform(0, 20)),
         lambda: simulation.remove(chance.choice([*model.elements, *model.connections]).label),
         tap,
+        undo,
     ]
     with suppress(ModelError):
         chance.choice(changes)()

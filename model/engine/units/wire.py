@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast, final
 
 from flowyard.model.document.element import Connection
+from flowyard.model.engine.mix import Amounts
 from flowyard.model.engine.rates.network import INF, Link, Side
 from flowyard.model.engine.units.unit import Settable, quantity
 from flowyard.model.errors import ModelError
@@ -53,6 +54,14 @@ class Wire(Settable):
                 self.plant.unchecked[link.head.side.unit] = None
             self.plant.rearranged[link.tail.side] = None
             self.plant.rearranged[link.head.side] = None
+
+    def moved(self) -> Amounts:
+        """All that it has carried, also before it was removed and put back."""
+        plant, link, amounts = self.plant, self.link, Amounts()
+        for each in dict.fromkeys([*link.tail.side.unit.past_links, *link.head.side.unit.past_links, link]):
+            if plant.channels[each.channel] == self.connection.uid:
+                each.add_moved(amounts, plant.clock.now)
+        return amounts
 
     def restore(self) -> None:
         """Before it is wired anew, undoes what the units at its ends have made of its settings."""
