@@ -19,11 +19,11 @@ from flowyard.model.dynamics.table import Table
 from flowyard.model.engine.clock import Timer
 from flowyard.model.engine.mix import Mix
 from flowyard.model.engine.rates.solver import Memory
-from flowyard.model.engine.reasons.nudging import Notebook
+from flowyard.model.engine.reasons.precedents import Precedents
 from flowyard.model.engine.recording.log import Log
 
 RUNNING_PACKAGES = ("flowyard.model.engine.", "flowyard.model.equations.", "flowyard.model.dynamics.")
-NO_STATE = (Log, Table, Memory, Notebook, Mix)  # outputs, caches, and what never changes
+NO_STATE = (Log, Table, Memory, Precedents, Mix)  # outputs, caches, and what never changes
 REFILLS: dict[type, Any] = {list: list.extend, deque: deque.extend, dict: dict.update, set: set.update}
 FLOATS = type(vec[float]())
 MOST_GROWTH = 1.3  # of the objects known and of their batches, before those that have gone are weeded out

@@ -17,6 +17,7 @@ from flowyard.model.engine.reasons.reasons import Reasons
 from flowyard.model.trace.history import History
 from support.networks import network, simulate
 from support.sheets import sketch
+from support.sites import site
 
 
 def shares(simulation, sink):
@@ -77,12 +78,28 @@ def test_sinks_along_one_short_supply_share_the_watch_on_it(workloads):
     assert shares(simulation, "Tap0").keys() == {"Tap0"}
 
 
+def culprits(ranking):
+    ledgers = ranking.ledgers.items()
+    return {(end.name, key) for end, ledger in ledgers for key, blame in ledger.blames.items() if blame.charges}
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 186, 189, 279, 287])
+def test_blame_follows_gates_and_recipes_that_change_no_rate(seed):
+    simulation = simulate(site(seed, 8, separators=seed % 3 == 0))
+    for time in (8.3, 9.9, 19.4, 21, 21.2, 30.6):
+        simulation.run_until(time)
+        assert culprits(simulation.ranking) == culprits(Ranking(simulation.plant))
+
+
+def test_the_ranking_works_out_each_state_of_a_knot_once(workloads):
+    simulation = simulate(workloads.recycle(1, 20_000))
+    simulation.run()
+    assert simulation.events > 1000
+    assert 4 <= len(simulation.ranking.precedents.verdicts) <= 2**3
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_blame_passed_on_by_belts_is_what_a_new_ranking_would_start_with(seed):
-    def culprits(ranking):
-        ledgers = ranking.ledgers.items()
-        return {(end.name, key) for end, ledger in ledgers for key, blame in ledger.blames.items() if blame.charges}
-
     simulation = simulate(network(seed, 8, tied=False, failures=True))
     for time in range(1, 30, 3):
         simulation.run_until(time)

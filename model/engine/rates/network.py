@@ -162,6 +162,12 @@ class Side:
                 write_f64_le(writer, port.link.ceiling)
         self.signature = writer.getvalue()
 
+    def describe(self, writer: BytesWriter) -> None:
+        """Writes down all of its settings that bear on rates."""
+        write_f64_le(writer, self.limit)
+        write_f64_le(writer, -1.0 - self.order if self.free else self.gain)
+        writer.write(self.signature)
+
     def rate(self) -> float:
         rate = 0.0
         for port in self.ports:

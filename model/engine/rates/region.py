@@ -40,9 +40,7 @@ class Region:
         """All that its answer depends on. The same few states recur, so answers are worth keeping."""
         writer = BytesWriter()
         for side in self.sides:
-            write_f64_le(writer, side.limit)
-            write_f64_le(writer, -1.0 - side.order if side.free else side.gain)
-            writer.write(side.signature)
+            side.describe(writer)
         for port in self.border:
             write_f64_le(writer, port.heard)
         return writer.getvalue()

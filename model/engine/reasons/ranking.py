@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import final
 
 from flowyard.model.engine.plant import Listener, Plant
-from flowyard.model.engine.rates.network import CLOSE, Link, Port, Side
-from flowyard.model.engine.rates.region import Region
+from flowyard.model.engine.rates.network import CLOSE, Link, Side
+from flowyard.model.engine.rates.region import coupled
 from flowyard.model.engine.reasons.culprits import Culprits
-from flowyard.model.engine.reasons.nudging import Notebook
+from flowyard.model.engine.reasons.precedents import Precedents, Verdicts
 from flowyard.model.engine.reasons.reasons import Reasons
-from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, sole_cause
+from flowyard.model.engine.reasons.retracing import Limit, sole_cause
 from flowyard.model.engine.units.batch import FILLING, Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.holder import Holder
@@ -39,16 +39,26 @@ class Blame:
 
 
 @final
+class Reach:
+    """The sides that bear on each other at one instant. Hundreds of sinks may share them, so only one keeps watch."""
+
+    def __init__(self, sides: list[Side], verdicts: Verdicts, watcher: Branch) -> None:
+        self.sides = sides
+        self.verdicts = verdicts
+        self.watcher = watcher
+
+
+@final
 class Ranking(Listener):
     def __init__(self, plant: Plant) -> None:
         self.plant = plant
         self.ledgers: dict[Unit, Ledger] = {}
         self.stale: list[Branch] = []
         self.sides: list[Side] = []  # the solver's, which are new after each rewiring
-        self.notebook = Notebook()
+        self.precedents = Precedents()
         # For the present instant.
         self.culprits: Culprits | None = None
-        self.watched: dict[Node | Region, Branch] = {}  # by the first branch that came to it
+        self.reaches: dict[Side, Reach] = {}  # by inlet
         plant.listeners.append(self)
         self.settled()
 
@@ -61,8 +71,8 @@ class Ranking(Listener):
             for branch in self.stale:  # and again
                 branch.review()
             self.stale.clear()
-            if self.culprits is not None:
-                self.culprits, self.watched = None, {}
+            if self.reaches:
+                self.culprits, self.reaches = None, {}
 
     def restart(self) -> None:
         for ledger in self.ledgers.values():
@@ -72,12 +82,23 @@ class Ranking(Listener):
 
     def present_culprits(self) -> Culprits:
         if self.culprits is None:
-            self.culprits = Culprits(Reasons(self.notebook))
+            self.culprits = Culprits(Reasons(self.precedents.notebook))
         return self.culprits
+
+    def reach_of(self, inlet: Side, asker: Branch) -> Reach:
+        reach = self.reaches.get(inlet)
+        if reach is None:
+            sides = coupled([inlet], knotted_only=False)
+            reach = Reach(sides, self.precedents.like(sides), asker)
+            for side in sides:
+                if not side.outgoing:
+                    self.reaches[side] = reach
+        return reach
 
     def _find_ends(self) -> None:
         self.sides = self.plant.solver.sides
-        self.notebook = Notebook()
+        self.precedents.verdicts.clear()  # a checkpoint may hold on to them
+        self.precedents = Precedents()
         before, self.ledgers = self.ledgers, {}
         for ledger in before.values():
             ledger.drop(ledger.branches[ledger.unit])
@@ -159,7 +180,7 @@ class Branch(Watcher):
         self.children: list[Branch] = []
         self.limits: list[Limit] = []  # scratch
         self.chain: list[Unit] = []
-        self.followers: dict[Branch, None] = {}  # their chains lead into this one, so they leave the watch to it
+        self.followers: dict[Branch, None] = {}  # they share a reach with it, and leave the watch to it
         self.followed = 0  # how much of the chain is known to be as it was
         self.is_stale = False
         self.is_dropped = False
@@ -240,39 +261,30 @@ class Branch(Watcher):
         return False
 
     def _follow_reasons(self) -> None:
-        culprits = self.ledger.ranking.present_culprits()
-        behind = culprits.behind(self.unit.intake)
-        self.limits = [limit for limit in behind if not (isinstance(limit, Side) and limit.unit.waits_for_room())]
-        for link in self.unit.intake:
-            self._watch(link.tail.side.unit)
-        pending: list[Node] = [culprits.origins.roots(self.unit.intake)]
-        seen: set[Node | Region] = set()
-        for node in pending:  # grows meanwhile
-            if isinstance(node, Port):
-                region = node.side.region
-                if region is None:
-                    self._watch(node.side.unit)
-                elif self._takes_on(region, seen):
-                    for side in region.sides:
-                        self._watch(side.unit)
-            for _, cause in culprits.origins.causes(node):
-                if isinstance(cause, Side):
-                    self._watch(cause.unit)
-                elif isinstance(cause, (Port, Pool)) and self._takes_on(cause, seen):
-                    pending.append(cause)
+        ranking, unit = self.ledger.ranking, self.unit
+        reach, is_alone = ranking.reach_of(unit.intake[0].head.side, self), True
+        self._watch_over(reach)
+        for link in unit.intake:
+            other = ranking.reach_of(link.head.side, self)
+            if other is not reach:
+                self._watch_over(other)
+                reach, is_alone = other, False
+        limits = reach.verdicts.get(unit) if is_alone else None
+        if limits is None:
+            behind = ranking.present_culprits().behind(unit.intake)
+            limits = [limit for limit in behind if not (isinstance(limit, Side) and limit.unit.waits_for_room())]
+            if is_alone:
+                reach.verdicts[unit] = limits
+        self.limits = limits.copy()
 
-    def _takes_on(self, part: Node | Region, seen: set[Node | Region]) -> bool:
-        """Whether this is new, and no other branch watches it. Hundreds of sinks may have one chain in common."""
-        if part in seen:
-            return False
-        seen.add(part)
-        watched = self.ledger.ranking.watched
-        leader = watched.get(part)
-        if leader is None or leader is self or leader.is_dropped:
-            watched[part] = self
-            return True
-        leader.followers[self] = None
-        return False
+    def _watch_over(self, reach: Reach) -> None:
+        if reach.watcher is not self and not reach.watcher.is_dropped:
+            reach.watcher.followers[self] = None
+            return
+        reach.watcher = self
+        for side in reach.sides:
+            if side.free or not side.outgoing:  # any other comes with its feeder
+                self._watch(side.unit)
 
     def _watch(self, unit: Unit) -> None:
         place, chain = self.followed, self.chain

@@ -90,6 +90,7 @@ def weigh(plant: Plant, side: Side) -> None:
             port.weight = 1.0
     side.arrange()
     plant.solver.changed(side)
+    plant.touch(side.unit)  # the reasons may change where no rate does
 
 
 def _set_recoveries(plant: Plant, side: Side) -> None:
