@@ -1,6 +1,7 @@
 """Seeded random mouse and key input on the whole window, while the examples run.
 
 Files stay in one folder, and the menu in which a cluster is named is closed as soon as it opens.
+The first window stays open to the end, since closing it would hide what it has leaked.
 The seed fixes the choices but not the pace of the run, so a fault may need a few tries to come again.
 """
 
@@ -35,6 +36,7 @@ from flowyard.gui.experiments.place import Place
 from flowyard.gui.files.examples import examples
 from flowyard.gui.run.session import RunState
 from flowyard.gui.widgets.removal import descendants
+from flowyard.gui.widgets.text import commit_typing
 from flowyard.gui.window import MainWindow, open_windows
 from flowyard.model.files.native import dumps, loads
 from flowyard.model.problems import faults
@@ -85,6 +87,13 @@ class Monkey(QObject):
         self._loop = QEventLoop()
         (folder / "series.csv").write_text(SERIES)
         self._models = [*examples(), *[Path(shutil.copy(EVERY_FEATURE, folder))] * 3]
+        self._window_kept = self._window()
+        self._window_kept.installEventFilter(self)
+
+    def eventFilter(self, _window, event):
+        if is_close := event.type() == QEvent.Type.Close:
+            event.ignore()
+        return is_close
 
     def play(self, actions):
         """Opens an example, uses it, and undoes everything."""
@@ -106,6 +115,8 @@ class Monkey(QObject):
 
     def leave(self):
         """Closes every window. No widget that was made meanwhile may outlast them."""
+        self._window_kept.removeEventFilter(self)
+        del self._window_kept
         while open_windows():
             close(open_windows()[0])
         for _ in range(3):  # each may free what the other was holding
@@ -119,8 +130,9 @@ class Monkey(QObject):
         for extra in open_windows()[1:]:
             close(extra)
         window = self._window()
-        drop_edits(window)
         window.reset_layout()
+        commit_typing()  # or the next model would wait for an answer about saving
+        drop_edits(window)
         return window
 
     def _open_example(self):
@@ -138,7 +150,7 @@ class Monkey(QObject):
                 self._note(AssertionError("undoing everything does not give the first file"))
 
     def _window(self):
-        """The newest, or a new one if it has closed them all."""
+        """The newest, or a new one if there is none."""
         if not open_windows():
             MainWindow().show()
         window = open_windows()[-1]
