@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, compress, filterfalse, islice, repeat
-from operator import attrgetter, is_not, setitem
+from operator import attrgetter, is_not, ne, setitem
 from typing import Any, NamedTuple
 
 from librt.vecs import vec
@@ -149,10 +149,11 @@ def _holds_state(kind: type) -> bool:
 def _is_final(owner: object, name: str) -> bool:
     if not hasattr(owner, name):
         return False
-    try:
-        setattr(owner, name, getattr(owner, name))
-    except AttributeError:
-        return True
+    value = getattr(owner, name)
+    try:  # a vec would leak, so in its place comes what only a setter would refuse for its type
+        setattr(owner, name, NotImplemented if isinstance(value, vec) else value)
+    except (AttributeError, TypeError) as error:
+        return isinstance(error, AttributeError)
     return False
 
 
@@ -170,6 +171,9 @@ def _packed(numbers: Values) -> Values:
 
 
 def _set_attribute(objects: Values, name: str, values: Values) -> None:
+    if values and isinstance(values[0], vec):  # mypyc's setter never lets go of a vec, so few must be set
+        differ = list(map(ne, map(attrgetter(name), objects), values))
+        objects, values = list(compress(objects, differ)), list(compress(values, differ))
     _exhaust(map(setattr, objects, repeat(name), values))
 
 

@@ -1,6 +1,10 @@
+import gc
+import sys
 import weakref
 from types import SimpleNamespace
 
+import flowyard
+from flowyard.gui.files.examples import examples
 from flowyard.model.trace.checkpoint import Copier
 
 
@@ -29,3 +33,20 @@ def test_a_copier_lets_go_of_what_has_left_the_run():
         state.passing = {number}
     assert first() is None
     assert max(sizes) < 3 * sizes[0]
+
+
+def test_a_run_that_has_gone_back_leaves_nothing_behind():
+    model = flowyard.load(next(path for path in examples() if path.stem == "Leaking conveyor"))
+
+    def blocks_after_runs():
+        for _ in range(20):
+            simulation = flowyard.Simulation(model)
+            checkpoint = Copier(simulation).checkpoint()
+            simulation.run_until(5)
+            checkpoint.restore()
+        del simulation, checkpoint
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    first = blocks_after_runs()
+    assert blocks_after_runs() - first < 400
