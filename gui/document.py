@@ -19,10 +19,14 @@ class Document(QObject):
         self.model = model
         self.selection: frozenset[int] = frozenset()  # uids
         self.undo_stack = QUndoStack(self)
+        self._is_stepping = False
 
     def edit(self, description: str, model: Model) -> None:
-        """The only way to change the model. One call is one step to undo."""
-        if model != self.model:
+        """The only way to change the model. One call is one step to undo.
+
+        A field that is taken away by a step hands in what was typed in it. That is dropped: steps cannot nest.
+        """
+        if model != self.model and not self._is_stepping:
             self.undo_stack.push(_Edit(self, description, model))
 
     def open(self, model: Model) -> None:
@@ -35,6 +39,13 @@ class Document(QObject):
         if selection != self.selection:
             self.selection = selection
             self.selection_changed.emit()
+
+    def _step_to(self, model: Model) -> None:
+        self._is_stepping = True
+        try:
+            self._become(model)
+        finally:
+            self._is_stepping = False
 
     @collector_paused()  # the views build their copies of it
     def _become(self, model: Model) -> None:
@@ -54,7 +65,7 @@ class _Edit(QUndoCommand):
         self._document, self._before, self._after = document, document.model, after
 
     def redo(self) -> None:
-        self._document._become(self._after)
+        self._document._step_to(self._after)
 
     def undo(self) -> None:
-        self._document._become(self._before)
+        self._document._step_to(self._before)

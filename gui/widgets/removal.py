@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 def discard(widget: QWidget) -> None:
     """Later, as it may be in the midst of its own signal."""
     widget.hide()
+    widget.setEnabled(False)  # a menu of its own may still be open
     widget.deleteLater()
 
 

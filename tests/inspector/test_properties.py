@@ -270,3 +270,25 @@ def test_a_note(window):
     type_text("lines")
     click(form["frame"].box)
     assert window.document.model.notes[0].text == "Two\nlines"
+
+
+def test_typing_that_was_left_in_a_field_does_not_get_into_the_midst_of_an_undo(line):
+    first = line.document.model
+    mouse.click(line.canvas, "Port")
+    keys(line, "Ctrl+D")
+    mouse.click(line.canvas, "Port", modifier=Qt.KeyboardModifier.ShiftModifier)
+    editors(line.editing.inspector.properties)["max_rate"].field.insertPlainText("7")
+    keys(line, "Ctrl+Z")
+    assert line.document.model == first
+    assert (line.document.undo_stack.index(), line.document.undo_stack.count()) == (0, 1)
+
+
+def test_a_menu_of_a_form_that_has_gone_changes_nothing(line):
+    fill(select(line, "Feeder")["into"], "slag")
+    press(line.editing.inspector.properties, "Pick a material")
+    menu, model = QApplication.activePopupWidget(), line.document.model
+    line.document.select([part(line, "Silo").uid])  # as a breakpoint does
+    QTest.mouseClick(menu, mouse.LEFT, mouse.NO_MODIFIER, menu.actionGeometry(menu.actions()[0]).center())
+    assert line.document.model is model
+    assert not menu.isEnabled()
+    menu.close()
