@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from flowyard import resources
 from flowyard.gui import theme
 from flowyard.gui.files.recovery import Draft, left_behind
+from flowyard.gui.overrides import guard_overrides
 from flowyard.gui.settings import settings
 from flowyard.gui.welcome import Welcome
 from flowyard.gui.window import MainWindow, open_windows
@@ -30,6 +31,7 @@ def application() -> QApplication:
     scheme = str(settings().value("theme"))
     theme.set_scheme(scheme if scheme in theme.SCHEMES else "system")
     sys.excepthook = report_exception
+    guard_overrides()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it; autosave has the edits
     gc.freeze()  # the collector need not search all that has been imported
     return app

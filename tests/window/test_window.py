@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -122,6 +123,23 @@ def test_an_exception_in_a_slot_ends_in_a_message(qtbot, window, monkeypatch):
     assert "ZeroDivisionError" in window.banners.shown()[0].text and window.document.model is model
     press(window.banners, "Copy Details")
     assert "Traceback" in QApplication.clipboard().text()
+
+
+FAULTY_WIDGET = """
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+from flowyard.gui import start
+
+application = start.application()
+Faulty = type("Faulty", (QWidget,), {"sizeHint": lambda self: 1 / 0})
+top = QWidget()
+QVBoxLayout(top).addWidget(Faulty())
+top.show()
+"""
+
+
+def test_an_exception_in_a_virtual_method_is_reported_and_is_no_crash():
+    ended = subprocess.run([sys.executable, "-c", FAULTY_WIDGET], capture_output=True, text=True, check=False)
+    assert ended.returncode == 0 and "ZeroDivisionError" in ended.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems come with all that Qt needs")
