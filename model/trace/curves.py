@@ -39,7 +39,9 @@ class Curve(NamedTuple):
             after = numpy.minimum(before + 1, len(self.times) - 1)
             passed, span = times - self.times[before], self.times[after] - self.times[before]
             part = passed / numpy.where(span > 0.0, span, math.inf)
-            values = numpy.where(part > 0.0, values + (self.values[after] - values) * part, values)
+            with numpy.errstate(invalid="ignore"):  # a variable may be infinite
+                between = values + (self.values[after] - values) * part
+            values = numpy.where((part > 0.0) & (self.values[after] != values), between, values)
         return numpy.where(before < 0, math.nan, values)
 
 

@@ -91,6 +91,16 @@ def test_blame_follows_gates_and_recipes_that_change_no_rate(seed):
         assert culprits(simulation.ranking) == culprits(Ranking(simulation.plant))
 
 
+def test_the_ranking_watches_no_more_than_what_holds_the_sink_back(workloads):
+    simulation = simulate(workloads.plant(30, 1500))
+    watched = []
+    for time in range(500, 1500, 50):
+        simulation.run_until(time)
+        [ledger] = simulation.ranking.ledgers.values()
+        watched.append(len(set(ledger.branches[ledger.unit].chain)))
+    assert sorted(watched)[len(watched) // 2] < 30
+
+
 def test_the_ranking_works_out_each_state_of_a_knot_once(workloads):
     simulation = simulate(workloads.recycle(1, 20_000))
     simulation.run()

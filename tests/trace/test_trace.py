@@ -13,7 +13,7 @@ from flowyard.model.document.targets import with_values
 from flowyard.model.engine.recording import log
 from flowyard.model.files import native
 from flowyard.model.frame import State
-from flowyard.model.trace.curves import Follower
+from flowyard.model.trace.curves import Curve, Follower
 from flowyard.model.trace.figures import by_material, figure_of, offered
 from flowyard.model.trace.history import History
 from flowyard.model.trace.results import Results
@@ -75,6 +75,11 @@ def test_levels_are_lines_and_rates_are_steps():
     assert listed(results["Silo.contents.sand"]) == ([0, 4, 6, 20], [4, 0, 0, 0])
     assert listed(results["Silo>Out.grade"]) == ([0, 4, 20], [10, 60, 60])
     assert results["Silo.grade"].at([0, 2, 4], False) == pytest.approx([10, (2 * 10 + 4 * 60) / 6, 60])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_line_that_is_infinite_is_so_between_its_points():
+    assert Curve(numpy.array([0.0, 2.0]), numpy.full(2, numpy.inf)).at(1.0, is_steps=False) == numpy.inf
 
 
 def test_nothing_has_no_grade():

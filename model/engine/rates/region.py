@@ -120,8 +120,11 @@ class Region:
         return [link for link in self.links if link.knotted and _carries(link.tail) and link.tail.side not in seen]
 
 
-def coupled(starts: list[Side], knotted_only: bool) -> list[Side]:
-    """The sides that can be reached from these without passing a store that is neither full nor empty."""
+def coupled(starts: list[Side], knotted_only: bool, most: int = 1 << 40) -> list[Side]:
+    """The sides that can be reached from these without passing a store that is neither full nor empty.
+
+    The search is given up once it has found more than `most`.
+    """
     sides: list[Side] = []
     for side in starts:
         _reach(side, sides)
@@ -132,6 +135,8 @@ def coupled(starts: list[Side], knotted_only: bool) -> list[Side]:
             if not other.free:
                 _reach(other, sides)
         for port in side.ports:
+            if len(sides) > most:
+                break
             if port.link.knotted or not knotted_only:
                 _reach(port.far.side, sides)
     for side in sides:

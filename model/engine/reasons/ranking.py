@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import final
 
 from flowyard.model.engine.plant import Listener, Plant
-from flowyard.model.engine.rates.network import CLOSE, Link, Side
-from flowyard.model.engine.rates.region import coupled
+from flowyard.model.engine.rates.network import CLOSE, Link, Port, Side
+from flowyard.model.engine.rates.region import Region
 from flowyard.model.engine.reasons.culprits import Culprits
-from flowyard.model.engine.reasons.precedents import Precedents, Verdicts
+from flowyard.model.engine.reasons.precedents import Precedents
 from flowyard.model.engine.reasons.reasons import Reasons
-from flowyard.model.engine.reasons.retracing import Limit, sole_cause
+from flowyard.model.engine.reasons.retracing import Limit, Node, Pool, sole_cause
 from flowyard.model.engine.units.batch import FILLING, Vessel
 from flowyard.model.engine.units.belt import Belt
 from flowyard.model.engine.units.holder import Holder
@@ -39,16 +39,6 @@ class Blame:
 
 
 @final
-class Reach:
-    """The sides that bear on each other at one instant. Hundreds of sinks may share them, so only one keeps watch."""
-
-    def __init__(self, sides: list[Side], verdicts: Verdicts, watcher: Branch) -> None:
-        self.sides = sides
-        self.verdicts = verdicts
-        self.watcher = watcher
-
-
-@final
 class Ranking(Listener):
     def __init__(self, plant: Plant) -> None:
         self.plant = plant
@@ -58,7 +48,7 @@ class Ranking(Listener):
         self.precedents = Precedents()
         # For the present instant.
         self.culprits: Culprits | None = None
-        self.reaches: dict[Side, Reach] = {}  # by inlet
+        self.watched: dict[Node | Region, Branch] = {}  # by the first branch that came to it
         plant.listeners.append(self)
         self.settled()
 
@@ -71,8 +61,8 @@ class Ranking(Listener):
             for branch in self.stale:  # and again
                 branch.review()
             self.stale.clear()
-            if self.reaches:
-                self.culprits, self.reaches = None, {}
+            if self.culprits is not None:
+                self.culprits, self.watched = None, {}
 
     def restart(self) -> None:
         for ledger in self.ledgers.values():
@@ -84,16 +74,6 @@ class Ranking(Listener):
         if self.culprits is None:
             self.culprits = Culprits(Reasons(self.precedents.notebook))
         return self.culprits
-
-    def reach_of(self, inlet: Side, asker: Branch) -> Reach:
-        reach = self.reaches.get(inlet)
-        if reach is None:
-            sides = coupled([inlet], knotted_only=False)
-            reach = Reach(sides, self.precedents.like(sides), asker)
-            for side in sides:
-                if not side.outgoing:
-                    self.reaches[side] = reach
-        return reach
 
     def _find_ends(self) -> None:
         self.sides = self.plant.solver.sides
@@ -180,7 +160,7 @@ class Branch(Watcher):
         self.children: list[Branch] = []
         self.limits: list[Limit] = []  # scratch
         self.chain: list[Unit] = []
-        self.followers: dict[Branch, None] = {}  # they share a reach with it, and leave the watch to it
+        self.followers: dict[Branch, None] = {}  # their chains lead into this one, so they leave the watch to it
         self.followed = 0  # how much of the chain is known to be as it was
         self.is_stale = False
         self.is_dropped = False
@@ -204,7 +184,7 @@ class Branch(Watcher):
         self._watch(self.unit)
         for link in self.unit.intake:
             if not self._follow_plain_chain(link):
-                self._follow_reasons()
+                self._follow_precedent()
                 break
         self.forget_from(self.followed)
         self.acquit()
@@ -260,31 +240,54 @@ class Branch(Watcher):
             port = cause
         return False
 
-    def _follow_reasons(self) -> None:
-        ranking, unit = self.ledger.ranking, self.unit
-        reach, is_alone = ranking.reach_of(unit.intake[0].head.side, self), True
-        self._watch_over(reach)
-        for link in unit.intake:
-            other = ranking.reach_of(link.head.side, self)
-            if other is not reach:
-                self._watch_over(other)
-                reach, is_alone = other, False
-        limits = reach.verdicts.get(unit) if is_alone else None
-        if limits is None:
-            behind = ranking.present_culprits().behind(unit.intake)
-            limits = [limit for limit in behind if not (isinstance(limit, Side) and limit.unit.waits_for_room())]
-            if is_alone:
-                reach.verdicts[unit] = limits
-        self.limits = limits.copy()
+    def _follow_precedent(self) -> None:
+        verdict = self.ledger.ranking.precedents.on(self.unit)
+        if verdict is None:
+            self._follow_reasons(shares_watch=True)
+        elif verdict.chain:
+            self.limits, self.followed = verdict.limits.copy(), 0
+            for unit in verdict.chain:
+                self._watch(unit)
+        else:
+            self._follow_reasons(shares_watch=False)
+            verdict.limits, verdict.chain = self.limits.copy(), self.chain[: self.followed]
 
-    def _watch_over(self, reach: Reach) -> None:
-        if reach.watcher is not self and not reach.watcher.is_dropped:
-            reach.watcher.followers[self] = None
-            return
-        reach.watcher = self
-        for side in reach.sides:
-            if side.free or not side.outgoing:  # any other comes with its feeder
-                self._watch(side.unit)
+    def _follow_reasons(self, shares_watch: bool) -> None:
+        culprits = self.ledger.ranking.present_culprits()
+        behind = culprits.behind(self.unit.intake)
+        self.limits = [limit for limit in behind if not (isinstance(limit, Side) and limit.unit.waits_for_room())]
+        for link in self.unit.intake:
+            self._watch(link.tail.side.unit)
+        pending: list[Node] = [culprits.origins.roots(self.unit.intake)]
+        seen: set[Node | Region] = set()
+        for node in pending:  # grows meanwhile
+            if isinstance(node, Port):
+                region = node.side.region
+                if region is None:
+                    self._watch(node.side.unit)
+                elif self._takes_on(region, seen, shares_watch):
+                    for side in region.sides:
+                        self._watch(side.unit)
+            for _, cause in culprits.origins.causes(node):
+                if isinstance(cause, Side):
+                    self._watch(cause.unit)
+                elif isinstance(cause, (Port, Pool)) and self._takes_on(cause, seen, shares_watch):
+                    pending.append(cause)
+
+    def _takes_on(self, part: Node | Region, seen: set[Node | Region], shares_watch: bool) -> bool:
+        """Whether this is new, and no other branch watches it. Hundreds of sinks may have one chain in common."""
+        if part in seen:
+            return False
+        seen.add(part)
+        if not shares_watch:
+            return True
+        watched = self.ledger.ranking.watched
+        leader = watched.get(part)
+        if leader is None or leader is self or leader.is_dropped:
+            watched[part] = self
+            return True
+        leader.followers[self] = None
+        return False
 
     def _watch(self, unit: Unit) -> None:
         place, chain = self.followed, self.chain
