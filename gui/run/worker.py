@@ -24,10 +24,10 @@ Post = Callable[["Worker", object], object]
 LOOK = "look"  # the kind of an order that only reads, and so needs no new frame
 FRAME_SECONDS = 1 / 36  # so that 30 a second are left when a checkpoint takes the place of a few
 WORK_PER_DRAWING = 12.0  # flat out, the run gets this many times the time that a frame takes
-LONGEST_WORK = 0.3  # seconds between two frames
+LONGEST_WORK = 0.45  # seconds between two frames
 LONGEST_DRAWING = 0.25  # seconds that the run waits for the window
 LONGEST_LAG = 0.2  # seconds; a run that falls further behind its pace does not try to catch up
-SPACING, SPACING_AT_LEISURE = 12.0, 6.0  # of checkpoints
+SPACING, SPACING_AT_LEISURE = 18.0, 6.0  # of checkpoints
 
 
 class Report(NamedTuple):
