@@ -55,7 +55,7 @@ def sole_cause(port: Port) -> Port | Side | None:
     side = port.side
     if len(side.ports) != 1 or port.link.ceiling != INF or side.unit.waits_for_room():
         return None
-    if side.free:
+    if side.free or side.gain == side.limit == 0.0:  # such as an arrival point under a full belt
         return side
     feeder = side.feeder
     if len(feeder.ports) != 1:
