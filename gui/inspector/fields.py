@@ -8,7 +8,7 @@ from flowyard.model.document import wiring
 from flowyard.model.document.control import Rule, Series, When
 from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.equation_elements import EquationElement, Flow, SlatConveyor, Stock, Variable
-from flowyard.model.document.model import Model, Run
+from flowyard.model.document.model import Model, Run, once_per_model
 from flowyard.model.document.rate_elements import (
     Band,
     Batch,
@@ -156,6 +156,7 @@ def _applies(model: Model, record: Record, key: str) -> bool:
     return True
 
 
+@once_per_model
 def _has_equations(model: Model) -> bool:
     """Draws, such as a failure's, do not count: they keep to no step."""
     return (
