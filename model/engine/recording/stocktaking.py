@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 def note_wiring(plant: Plant, log: Log) -> None:
     for unit in plant.units.values():
         log.parts[unit.element.uid] = unit.element
-        if isinstance(unit, Holder) and unit.recount_at == 0:
-            unit.take_stock(log)
     for uid, wire in plant.wires.items():
         log.parts[uid] = wire.connection
         log.ends[wire.link.channel] = wire.link.tail.side.unit.channel, wire.link.head.side.unit.channel

@@ -26,7 +26,7 @@ class Holder(Unit):
         self.slope = 0.0
         self.brim = INF  # rounding may not carry the level past this
         self.since = plant.clock.now
-        self.recount_at = 0  # a row of the log; 0 until it has been counted
+        self.recount_at = 0  # the row of the log from which its contents are due to be counted
         self.level_area = 0.0
         self.least = 0.0
         self.greatest = 0.0
