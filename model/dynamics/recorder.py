@@ -1,7 +1,7 @@
 """Writes the saved steps to a table, and reads them back."""
 
 from collections.abc import Iterator, Sequence
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import vec
 
@@ -25,6 +25,9 @@ class Recorder:
         self.unsaved = 0  # the first step that is to be saved and has not been
         self.cells = vec[Cell]()
         self.section = Section(0, (), ())
+
+    def put_back(self, vector: Any) -> None:
+        self.cells = vector
 
     def follow(self, cells: list[Cell], uids: list[int]) -> None:
         section = Section(self.length, tuple([cell.owner for cell in cells]), tuple(uids))

@@ -169,7 +169,7 @@ def _balance(program: Program, outlet: Side, material: int, place: dict[Side, in
             kept = outlet.rate() / outlet.feeder.rate() * (1.0 if made is None else made.share(material))
             for taken in [material] if made is None else list(range(count)):
                 if before in place:
-                    part = _recovery(link.tail, taken) if before.separates else link.rate / before.rate()
+                    part = link.tail.recovery.of(taken) if before.separates else link.rate / before.rate()
                     variable = place[before] * count + taken
                     returned[variable] = returned.get(variable, 0.0) + part * kept
                 else:
@@ -177,13 +177,9 @@ def _balance(program: Program, outlet: Side, material: int, place: dict[Side, in
     program.define(place[outlet] * count + material, returned, fresh)
 
 
-def _recovery(port: Port, material: int) -> float:
-    return port.recovery[material] if material < len(port.recovery) else 0.0
-
-
 def _recover(port: Port, mix: Mix) -> Amounts:
     amounts = Amounts()
-    amounts.amounts = vec[float]([mix.shares[k] * _recovery(port, k) for k in range(len(mix.shares))])
+    amounts.amounts = vec[float]([mix.shares[k] * port.recovery.of(k) for k in range(len(mix.shares))])
     return amounts
 
 

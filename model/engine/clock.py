@@ -1,6 +1,6 @@
 """The clock, and the timers that wait on it."""
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
@@ -27,6 +27,9 @@ class Clock:
         self.now = 0.0
         self.heap: list[Timer] = []  # with four children to a parent, so that fewer timers move
         self.dues = vec[float]()  # of the timers in the heap, side by side so that comparing them stays in the cache
+
+    def put_back(self, vector: Any) -> None:
+        self.dues = vector
 
     def next_due(self) -> float:
         return self.dues[0] if self.heap else NEVER

@@ -1,7 +1,7 @@
 """Materials, their mixes, and amounts kept by material."""
 
 from collections.abc import Mapping
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import append, vec
 
@@ -39,6 +39,12 @@ class Amounts:
 
     def __init__(self) -> None:
         self.amounts = vec[float]()
+
+    def put_back(self, vector: Any) -> None:
+        self.amounts = vector
+
+    def of(self, material: int) -> float:
+        return self.amounts[material] if material < len(self.amounts) else 0.0
 
     def add(self, mix: Mix, amount: float) -> None:
         shares = mix.shares
@@ -95,10 +101,13 @@ class Materials:
 
     def shares(self, mix: Mix) -> dict[str, float]:
         if mix is FIRST_MATERIAL:
-            return self.named(mix.shares)
+            return self._named(mix.shares)
         if mix.by_name is None:
-            mix.by_name = self.named(mix.shares)
+            mix.by_name = self._named(mix.shares)
         return mix.by_name
 
-    def named(self, values: vec[float]) -> dict[str, float]:
+    def named(self, amounts: Amounts) -> dict[str, float]:
+        return self._named(amounts.amounts)
+
+    def _named(self, values: vec[float]) -> dict[str, float]:
         return {self.names[k]: values[k] for k in range(min(len(values), len(self.names))) if values[k] > 0.0}

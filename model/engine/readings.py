@@ -39,11 +39,11 @@ def read_unit(unit: Unit) -> Reading:
         "outflow": unit.outflow,
         "total_in": received.total(),
         "total_out": sent.total(),
-        "contents": named(unit.contents().amounts),
-        "received": named(received.amounts),
-        "sent": named(sent.amounts),
-        "inflows": named(_rates(unit.intake).amounts),
-        "outflows": named(_rates(unit.output).amounts),
+        "contents": named(unit.contents()),
+        "received": named(received),
+        "sent": named(sent),
+        "inflows": named(_rates(unit.intake)),
+        "outflows": named(_rates(unit.output)),
         "mean_inflow": _mean(plant, received.total(), unit.inflow),
         "mean_outflow": _mean(plant, sent.total(), unit.outflow),
         "state": STATES[unit.state].value,
@@ -104,7 +104,7 @@ def _read_parcels(berth: Quay) -> Reading:
 def read_wire(wire: Wire) -> Reading:
     plant, link = wire.plant, wire.link
     moved = wire.moved()
-    rates, totals = plant.materials.named(_rates([link]).amounts), plant.materials.named(moved.amounts)
+    rates, totals = plant.materials.named(_rates([link])), plant.materials.named(moved)
     return {
         "from": wire.connection.source,
         "to": wire.connection.target,

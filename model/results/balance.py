@@ -37,7 +37,7 @@ def mass_balance(plant: Plant) -> dict[str, Balance]:
     entries: dict[str, list[tuple[str, float]]] = {name: [] for name in plant.materials.names}
 
     def enter(line: str, amounts: Amounts) -> None:
-        for material, amount in plant.materials.named(amounts.amounts).items():
+        for material, amount in plant.materials.named(amounts).items():
             entries[material].append((line, amount))
 
     for unit in [*plant.units.values(), *plant.retired]:
@@ -53,7 +53,7 @@ def mass_balance(plant: Plant) -> dict[str, Balance]:
             enter("delivered", unit.moved(outgoing=False))
         elif isinstance(unit, Gate | Crossing):
             gain, loss = ("made", "converted") if isinstance(unit, Gate) else ("from_flows", "to_flows")
-            received, sent = (plant.materials.named(unit.moved(outgoing).amounts) for outgoing in (False, True))
+            received, sent = (plant.materials.named(unit.moved(outgoing)) for outgoing in (False, True))
             rounding = sum(received.values()) * ROUNDING
             for material in received | sent:
                 net = sent.get(material, 0.0) - received.get(material, 0.0)

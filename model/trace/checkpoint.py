@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, compress, filterfalse, islice, repeat
-from operator import attrgetter, is_not, ne, setitem
+from operator import attrgetter, is_not, setitem
 from typing import Any, NamedTuple
 
 from librt.vecs import vec
@@ -171,10 +171,11 @@ def _packed(numbers: Values) -> Values:
 
 
 def _set_attribute(objects: Values, name: str, values: Values) -> None:
-    if values and isinstance(values[0], vec):  # mypyc's setter never lets go of a vec, so few must be set
-        differ = list(map(ne, map(attrgetter(name), objects), values))
-        objects, values = list(compress(objects, differ)), list(compress(values, differ))
-    _exhaust(map(setattr, objects, repeat(name), values))
+    if values and isinstance(values[0], vec):  # mypyc's setter would never let go of it
+        for owner, vector in zip(objects, values, strict=True):
+            owner.put_back(vector)
+    else:
+        _exhaust(map(setattr, objects, repeat(name), values))
 
 
 def _refill(base: Any, containers: Values, lengths: Values, items: Sequence[Values]) -> None:

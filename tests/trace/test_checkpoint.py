@@ -3,9 +3,13 @@ import sys
 import weakref
 from types import SimpleNamespace
 
+import pytest
+
 import flowyard
+from flowyard import Simulation
 from flowyard.gui.files.examples import examples
 from flowyard.model.trace.checkpoint import Copier
+from support.declared import EVERY_FEATURE
 
 
 def test_what_takes_the_place_of_an_equal_object_is_followed():
@@ -35,18 +39,26 @@ def test_a_copier_lets_go_of_what_has_left_the_run():
     assert max(sizes) < 3 * sizes[0]
 
 
-def test_a_run_that_has_gone_back_leaves_nothing_behind():
-    model = flowyard.load(next(path for path in examples() if path.stem == "Leaking conveyor"))
+@pytest.mark.parametrize("path", [*examples(), EVERY_FEATURE], ids=lambda path: path.stem)
+def test_a_run_that_has_been_read_and_has_gone_back_leaves_nothing_behind(path):
+    model, runs = flowyard.load(path), 8
 
     def blocks_after_runs():
-        for _ in range(20):
-            simulation = flowyard.Simulation(model)
-            checkpoint = Copier(simulation).checkpoint()
-            simulation.run_until(5)
-            checkpoint.restore()
-        del simulation, checkpoint
+        for _ in range(runs):
+            simulation = Simulation(model)
+            copier = Copier(simulation)
+            first = copier.checkpoint()
+            simulation.run_until(model.run.start + (model.run.stop - model.run.start) / 10)
+            second = copier.checkpoint()
+            for read in (Simulation.snapshot, Simulation.summary, Simulation.mass_balance, Simulation.frame):
+                read(simulation)
+            first.restore()
+            second.restore()
+        del simulation, copier, first, second
         gc.collect()
+        sys._clear_type_cache()
         return sys.getallocatedblocks()
 
+    blocks_after_runs()
     first = blocks_after_runs()
-    assert blocks_after_runs() - first < 400
+    assert blocks_after_runs() - first < runs

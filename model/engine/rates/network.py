@@ -10,7 +10,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, final
 
 from librt.strings import BytesWriter, write_f64_le
-from librt.vecs import vec
 from mypy_extensions import i64
 
 from flowyard.model.engine.mix import FIRST_MATERIAL, Amounts, Mix
@@ -23,6 +22,7 @@ INF: Final = float("inf")
 ENDLESS: Final = 1e30  # a rate above this has no real limit
 ROUNDING: Final = 1e-13  # what is left of a rate, as a part of it, when nothing is
 CLOSE: Final = 1e-11  # rates that differ by this part count as equal
+NO_RECOVERY: Final = Amounts()
 
 
 @final
@@ -33,7 +33,7 @@ class Port:
         self.rank = 1.0
         self.weight = 1.0  # as the solver uses it
         self.fraction = 1.0  # as the user gave it
-        self.recovery = vec[float]()
+        self.recovery = NO_RECOVERY
         self.number = 0  # breaks ties between peers
         self.ahead = 0.0  # scratch: what the peers before it take
         self.behind = 0.0  # scratch: its weight and that of the peers after it

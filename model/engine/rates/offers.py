@@ -24,7 +24,7 @@ class Exchange:
 
     def __init__(self, sweep: list[Side]) -> None:
         self.sweep = sweep
-        self.due = vec[i64]([0] * (len(sweep) // 32 + 1))  # a bit for each side
+        self.due: Final = vec[i64]([0] * (len(sweep) // 32 + 1))  # a bit for each side
         self.updates = 0
         self.spell = 0  # none while it settles quickly, as most do
         self.tolerance = LAST_BIT

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from typing import TYPE_CHECKING, Final, cast, final
+from typing import TYPE_CHECKING, Any, Final, cast, final
 
 from librt.vecs import append, vec
 
@@ -84,6 +84,9 @@ class Quay(Gate):
         self.berthed = Headcount(0, now)
         self.waits = Tally()
         self.turnarounds = Tally()
+
+    def put_back(self, vector: Any) -> None:
+        self.line = vector
 
     def configure(self, element: Element, before: Element | None) -> None:
         """A new interval counts from the next arrival."""

@@ -78,9 +78,7 @@ class Junction(Unit):
         if self.outlet.separates and self.inflow > 0.0:
             mix = arriving(self.inlet, FIRST_MATERIAL)
             for material in range(len(mix.shares)):
-                known = any(
-                    material < len(port.recovery) and port.recovery[material] > 0.0 for port in self.outlet.ports
-                )
+                known = any(port.recovery.of(material) > 0.0 for port in self.outlet.ports)
                 if mix.shares[material] > ALIKE and not known:
                     name = self.plant.materials.names[material]
                     raise self.fault("recovery", f"{name} arrives, but no branch has a recovery for it.")

@@ -66,7 +66,7 @@ class Unit(Timer, Settable):
         self.timesheet = Timesheet(plant.clock.now)
         self.state = -1
         self.state_since = plant.clock.now
-        self.state_times = vec[float]([0.0] * len(STATES))
+        self.state_times: Final = vec[float]([0.0] * len(STATES))
         self.inlet = Side(self, False)
         self.outlet = Side(self, True)
         self.pair(self.inlet, self.outlet)
@@ -200,7 +200,8 @@ class Unit(Timer, Settable):
 
     def restart_statistics(self) -> None:
         self.state_since = self.plant.clock.now
-        self.state_times = vec[float]([0.0] * len(STATES))
+        for state in range(len(STATES)):
+            self.state_times[state] = 0.0
         self.past_links = []
         self.timesheet.restart(self.plant.clock.now)
 

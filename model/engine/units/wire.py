@@ -100,7 +100,7 @@ def _set_recoveries(plant: Plant, side: Side) -> None:
         raise plant.error(fault)
     for port, recovery in zip(side.ports, recoveries, strict=True):
         parts = {name: part / sum([other.get(name, 0.0) for other in recoveries]) for name, part in recovery.items()}
-        port.recovery = plant.materials.amounts(parts).amounts
+        port.recovery = plant.materials.amounts(parts)
         port.weight = 1.0 / len(recoveries)
     plant.blender.has_separators = True
     plant.blender.stale.append(side)
