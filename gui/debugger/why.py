@@ -59,6 +59,7 @@ class WhyPanel(QWidget):
         for signal in (self._document.selection_changed, self._document.changed, theme.changed):
             signal.connect(self._refresher.at_once)
         self._answered.connect(self._show_start, Qt.ConnectionType.QueuedConnection)
+        self._document.opened.connect(self._forget)
         window.closing.connect(self._wait)
 
     def sizeHint(self) -> QSize:
@@ -131,6 +132,10 @@ class WhyPanel(QWidget):
     def _wait(self) -> None:
         if self._thread:
             self._thread.join()
+
+    def _forget(self) -> None:
+        self._wait()
+        self._start = None
 
 
 def _explained(uid: int, simulation: Simulation) -> tuple[Explanation | str, float]:

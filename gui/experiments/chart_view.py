@@ -14,12 +14,13 @@ from flowyard.model.experiments.charts import Chart, Curve
 
 ROW_LABEL_WIDTH = 240
 ROW_HEIGHT, AXES_HEIGHT = 17, 75
+NO_CHART = Chart("response", "", "", [])
 
 
 class ChartView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.chart = Chart("response", "", "", [])
+        self.chart = NO_CHART
         self.plot = pyqtgraph.PlotWidget(enableMenu=False)
         self.plot.setAntialiasing(True)
         self.plot.setMinimumHeight(60)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar
 
 from flowyard.gui.widgets.lazy import Lazy
+from flowyard.gui.widgets.removal import discard
 
 if TYPE_CHECKING:
     from flowyard.gui.experiments.panel import ExperimentsPanel
@@ -43,8 +44,10 @@ class Experiments(Lazy["ExperimentsPanel"]):
 
     def _tabs_height(self) -> int:
         """Qt counts them in the size that a panel is given."""
-        bars = self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        return next((bar.height() for bar in bars if bar.isVisible() and bar.tabText(bar.currentIndex()) == TITLE), 0)
+        like_them = QTabBar(self)  # a wrapper of the window's own would outlive it
+        like_them.addTab(TITLE)
+        discard(like_them)
+        return like_them.sizeHint().height() if self._window.tabifiedDockWidgets(self._dock) else 0
 
     def _make_room(self, visible: bool) -> None:
         """A form and its results need more height than the panels that share their place, and give it back."""

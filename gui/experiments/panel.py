@@ -167,6 +167,7 @@ class ExperimentsPanel(QSplitter):
     def _forget(self) -> None:
         self._stop()
         self._found.clear()
+        self.view.forget()
         self._refresh()
 
     def _refresh(self) -> None:

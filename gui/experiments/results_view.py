@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from flowyard.gui import theme
-from flowyard.gui.experiments.chart_view import ChartView
+from flowyard.gui.experiments.chart_view import NO_CHART, ChartView
 from flowyard.gui.experiments.form import QUESTIONS
 from flowyard.gui.experiments.text_table import TextTable
 from flowyard.gui.widgets.buttons import link_button
@@ -79,6 +79,12 @@ class ResultsView(QWidget):
         self.runs.fill(["Case", "Replication", "Seed", *["Error"] * failed, *labels], len(self._runs), row)
         self.tables.setTabText(RUNS, f"Runs ({len(results.failures)} failed)" if failed else "Runs")
         self._show_measure()
+
+    def forget(self) -> None:
+        for table in (self.cases, self.runs):
+            table.fill([], 0, lambda _: [])
+        self.results, self._runs, self._charts = None, [], {}
+        self.chart.draw(NO_CHART, theme.colours())
 
     def compare_with(self, model: Model, question: str) -> None:
         """Says so if the model or the question is not the one that was run."""

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from flowyard.gui.plots import choosing
-from flowyard.gui.widgets.removal import discard
+from flowyard.gui.widgets.removal import descendants, discard
 from flowyard.gui.widgets.text import label, menu_text
 from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.presentation import Plot
@@ -133,12 +133,14 @@ class Plots(QStackedWidget):
         action.setChecked(bool(among))
 
     def _list_curves(self, menu: QMenu) -> None:
-        for submenu in menu.findChildren(QMenu):  # clearing a menu leaves them
+        for submenu in descendants(menu):  # clearing a menu leaves them
             discard(submenu)
         menu.clear()
         for plot in self.shown:
             for target in plot.curves:
-                self._offer(menu.addMenu(menu_text(choosing.title(self._document.model, target))), plot, target)
+                # The wrapper of one that Qt had made would outlive it.
+                menu.addMenu(submenu := QMenu(menu_text(choosing.title(self._document.model, target)), menu))
+                self._offer(submenu, plot, target)
             menu.addSeparator()
 
     def _offer(self, menu: QMenu, plot: Plot, target: str) -> None:

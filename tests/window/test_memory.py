@@ -8,15 +8,18 @@ import weakref
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QPixmapCache, QTextFrame
+from PySide6.QtGui import QAction, QPixmapCache, QTextFrame
 from PySide6.QtTest import QSignalSpy
-from PySide6.QtWidgets import QApplication, QComboBox, QStyleOptionComboBox
+from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QStyleOptionComboBox, QTabBar
+from shiboken6 import isValid
 
 from flowyard.gui import garbage, theme
 from flowyard.gui.widgets.removal import descendants
+from flowyard.model.experiments.results import Results
+from flowyard.model.simulation import Simulation
 from support import forms
 from support.memory import HAS_GLIBC, LIBC, MB, allocated, resident
-from support.running import open_silo, wait_for
+from support.running import open_silo, press, wait_for
 
 with_glibc = pytest.mark.skipif(not HAS_GLIBC, reason="It looks into glibc's heap.")
 
@@ -81,13 +84,47 @@ def test_the_drop_downs_of_all_forms_are_drawn_with_one_palette(window):
 def test_help_keeps_nothing_of_the_pages_that_it_has_shown(window):
     def frames_after_leafing():
         forms.keys(window.editing.help, "Down", "Down", "Up", "Up")
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        gc.collect()
-        return sum(issubclass(type(each), QTextFrame) for each in gc.get_objects())
+        return len(remains_of(QTextFrame))
 
     forms.keys(window, "F1")
     forms.click_item(window.editing.help.topics, 0)
     assert frames_after_leafing() >= frames_after_leafing()
+
+
+def remains_of(*kinds):
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    return [each for each in gc.get_objects() if issubclass(type(each), kinds)]
+
+
+def test_the_menu_of_curves_keeps_nothing_of_its_earlier_entries(window):
+    def count_after_using_it():
+        for _ in range(2):
+            forms.command(window, "Plots", "Curves", "Silo level", "Stack by Material")
+            forms.keys(window, "Ctrl+Z")
+        return len(remains_of(QMenu, QAction))
+
+    press(open_silo(window), "Ctrl+F5")
+    assert count_after_using_it() >= count_after_using_it()
+
+
+def test_resetting_the_layout_leaves_no_tab_bar_behind(window):
+    for _ in range(3):
+        forms.command(window, "Experiments", "Set Up an Experiment")
+        forms.command(window, "View", "Reset the Layout")
+    assert all(map(isValid, remains_of(QTabBar)))
+
+
+def test_a_new_model_lets_go_of_what_was_worked_out_for_the_last(window):
+    before = len(remains_of(Simulation, Results))
+    forms.select(open_silo(window), "Silo")
+    window.show_panel("Why This Rate")
+    wait_for(lambda: len(remains_of(Simulation)) > before)
+    forms.keys(window, "F6")
+    wait_for(lambda: window.experiments.panel.results is not None)
+    window.document.undo_stack.setClean()
+    forms.keys(window, "Ctrl+N")
+    assert len(remains_of(Simulation, Results)) == before
 
 
 def test_a_sweep_changes_neither_the_looks_nor_an_open_drop_down(window):
