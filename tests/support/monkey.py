@@ -12,10 +12,11 @@ import sys
 import threading
 import traceback
 from collections import Counter, deque
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QThread, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -23,14 +24,19 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
+    QDialog,
+    QDockWidget,
     QFileDialog,
     QLineEdit,
     QMenu,
+    QMenuBar,
     QMessageBox,
     QPlainTextEdit,
+    QStatusBar,
     QTabBar,
-    QWidget,
+    QToolBar,
 )
+from shiboken6 import isValid
 
 from flowyard.gui.experiments.place import Place
 from flowyard.gui.files.examples import examples
@@ -44,6 +50,7 @@ from support.declared import EVERY_FEATURE
 
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 CONTROLS = QAbstractButton | QAbstractScrollArea | QAbstractSlider | QComboBox | QLineEdit | QTabBar
+PARTS = QDialog | QDockWidget | QMenu | QMenuBar | QStatusBar | QTabBar | QToolBar
 TEXTS = (
     *("", "0", "1", "3", "12", "250", "-1", "0.5", "1e9", "1e-9", "1e999", "inf", "20/min", "2027-03-01", "06:00"),
     *("Silo", "ore", "1;2", "<b>", "a&b", "normal(1,", "exponential(2)", "TIME", "1/(TIME-2)", "STEP(5, 1)", "S"),
@@ -217,7 +224,7 @@ class Monkey(QObject):
         if self.chance.random() < 0.25:
             window.show_panel(self.chance.choice(docks).windowTitle())
         else:
-            holders = [*docks, window.centralWidget(), *(w for w in window.children() if isinstance(w, QWidget))]
+            holders = [*docks, window.centralWidget(), *held_by(window)]
             self._use_control(self.chance.choice([each for each in holders if is_seen(each)] or [window]))
 
     def _use_inspector(self, window):
@@ -231,10 +238,12 @@ class Monkey(QObject):
         control = self.chance.choice([*controls, holder])
         top, takes_text = control.window(), isinstance(control, QLineEdit | QPlainTextEdit)
         self.latest.append(type(control).__name__)
+        if not handle_of(top):
+            return
         if takes_text and self.chance.random() < 0.8:
-            QTest.mouseClick(top.windowHandle(), Button.LeftButton, Modifier.NoModifier, self._point(control))
+            QTest.mouseClick(handle_of(top), Button.LeftButton, Modifier.NoModifier, self._point(control))
             self._type(top)
-        elif top.windowHandle():
+        else:
             self._use_mouse(top, self._point(control), self._point(control))
 
     def _use_menu(self, window):
@@ -243,7 +252,8 @@ class Monkey(QObject):
         QTest.mouseClick(window.windowHandle(), Button.LeftButton, Modifier.NoModifier, place)
 
     def _use_shortcut(self, window):
-        actions = [action for menu in descendants(window) if isinstance(menu, QMenu) for action in menu.actions()]
+        menus = [each for part in held_by(window) for each in (part, *descendants(part)) if isinstance(each, QMenu)]
+        actions = [action for menu in menus for action in menu.actions()]
         self._press(window, self.chance.choice(sorted({each.shortcut().toString() for each in actions} - {""})))
 
     def _run(self, window):
@@ -269,7 +279,7 @@ class Monkey(QObject):
             QTest.keyClick(target, keys.key(), keys.keyboardModifiers())
 
     def _use_mouse(self, top, start, end):
-        handle = top.windowHandle()
+        handle = handle_of(top)
         modifier = self.chance.choice([Modifier.NoModifier] * 6 + [Modifier.ShiftModifier, Modifier.ControlModifier])
         self.latest.append(way := self.chance.choice(["click"] * 6 + ["drag"] * 3 + ["double", "right", "wheel"]))
         if not top.rect().contains(start):
@@ -287,14 +297,16 @@ class Monkey(QObject):
             QTest.mouseClick(handle, Button.RightButton if way == "right" else Button.LeftButton, modifier, start)
 
     def _drag(self, handle, start, end, button, modifier):
-        QTest.mousePress(handle, button, modifier, start)
-        for place in ((start + end) / 2, end):
-            QTest.mouseMove(handle, place)
-        if self.chance.random() < 0.2 and not QApplication.activePopupWidget():  # with the button still down
+        steps = [partial(QTest.mousePress, handle, button, modifier, start)]
+        steps += [partial(QTest.mouseMove, handle, place) for place in ((start + end) / 2, end)]
+        if self.chance.random() < 0.2:  # with the button still down
             keys = QKeySequence(self.chance.choice(["Escape", "Del", "Ctrl+Z", "Ctrl+Y", "F5", "Shift+F5"]))[0]
-            QTest.keyClick(handle, keys.key(), keys.keyboardModifiers())
-            QTest.mouseMove(handle, end + QPoint(9, 9))
-        QTest.mouseRelease(handle, button, modifier, end)
+            press = partial(QTest.keyClick, handle, keys.key(), keys.keyboardModifiers())
+            steps += [lambda: QApplication.activePopupWidget() or press()]
+            steps += [partial(QTest.mouseMove, handle, end + QPoint(9, 9))]
+        for step in [*steps, partial(QTest.mouseRelease, handle, button, modifier, end)]:
+            if isValid(handle):  # a floating panel loses its handle when it docks
+                step()
 
     def _use_popup(self, popup):
         if isinstance(popup.parentWidget(), Place) or self._left < 0 or self.chance.random() < 0.1:
@@ -329,6 +341,18 @@ class Monkey(QObject):
         return widget.mapTo(widget.window(), box.topLeft() + QPoint(x, y))
 
 
+def held_by(window):
+    """Its children. Asking the window itself would tie a wrapper of each tab bar that it has had to it for good."""
+    parts = [each for each in QApplication.allWidgets() if isinstance(each, PARTS) and each.parent() is window]
+    return sorted(parts, key=lambda each: (type(each).__name__, each.geometry().getRect()))
+
+
+def handle_of(top):
+    """Likewise, a floating panel would keep a wrapper of each handle that it has had."""
+    shown = (each for each in QGuiApplication.topLevelWindows() if each.isVisible())
+    return next((each for each in shown if each.winId() == top.internalWinId()), None)
+
+
 def is_seen(widget):
     return widget.isVisible() and not widget.visibleRegion().isEmpty()
 
@@ -338,7 +362,7 @@ def key_target(top):
     popup = QApplication.activePopupWidget()
     if QApplication.activeModalWidget() or (popup and isinstance(popup.parentWidget(), Place)):
         return None
-    return popup or top.windowHandle()  # PySide loses track of the handles of popups
+    return popup or handle_of(top)  # PySide loses track of the handles of popups
 
 
 def drop_edits(window):
