@@ -90,6 +90,8 @@ class Field(QPlainTextEdit):
             self.keyPressEvent(event)  # or Tab would move the focus
             event.accept()
             return True
+        if isinstance(event, QFocusEvent) and event.type() == QEvent.Type.FocusAboutToChange:
+            self._hide_suggestions()  # while they show, Qt does not tell the field that it has lost the focus
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -164,6 +166,10 @@ class Field(QPlainTextEdit):
     def _suggesting(self) -> bool:
         popup = self._completer.popup() if self._completer else None
         return popup is not None and popup.isVisible()
+
+    def _hide_suggestions(self) -> None:
+        if self._completer and (popup := self._completer.popup()):
+            popup.hide()
 
     def _end_suggestions(self, event: QKeyEvent) -> None:
         """Tab takes a suggestion. Enter does so only if one was picked, and else commits what was typed."""

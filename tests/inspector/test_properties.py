@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from flowyard.gui.inspector.draws import DISTRIBUTIONS
+from flowyard.gui.widgets.text import commit_typing
 from flowyard.model.document.model import KINDS
 from flowyard.model.files.native import dumps
 from support import mouse
@@ -84,6 +85,14 @@ def test_typing_is_kept_when_the_selection_changes_or_a_run_starts(line, leave):
     fill(select(line, "Feeder")["max_rate"], "77", then=None)
     leave(line)
     assert (part(line, "Feeder").max_rate, part(line, "Silo").capacity) == (77, 100)
+
+
+@pytest.mark.parametrize("leave", [lambda w: w.canvas.setFocus(), lambda w: commit_typing()])
+def test_typing_is_kept_when_the_focus_leaves_while_words_are_suggested(line, leave):
+    fill(select(line, "Feeder")["max_rate"], "2*t", then=None)
+    assert QApplication.activePopupWidget()
+    leave(line)
+    assert part(line, "Feeder").max_rate == "2*t" and not QApplication.activePopupWidget()
 
 
 def test_renaming_follows_references_and_text_stays_text(line):
