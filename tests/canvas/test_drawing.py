@@ -151,6 +151,17 @@ def test_an_element_dropped_on_a_connection_is_spliced_in(open_canvas):
     assert {"In>Tank", "Tank>Pump"} <= set(labels(canvas))
 
 
+def test_the_keys_splice_an_element_into_the_selected_connection(open_canvas):
+    canvas = open_canvas(line())
+    for shortcut, typed in (("Ctrl+F", "Pump>Silo"), ("Ctrl+K", "sink"), ("Ctrl+K", "conv")):
+        mouse.keys(canvas, shortcut)
+        mouse.type_text(canvas, typed)
+        mouse.keys(canvas, "Return")
+    assert sorted(labels(canvas)) == ["Conveyor>Silo", "In>Pump", "Pump>Conveyor", "Silo>Out"]
+    assert all(len(drawn.points) == 2 for drawn in canvas.sheet.lines.values()), "the rest made room"
+    assert steps(canvas) == 1, "the sink was refused"
+
+
 def test_what_cannot_be_spliced_is_only_placed(open_canvas):
     canvas = open_canvas(line())
     mouse.add(canvas, "sink", (300, 0))

@@ -56,13 +56,16 @@ class Commands:
         Picker(self._canvas, "Add an element", {title: partial(self.add, kind) for kind, title in TITLES.items()})
 
     def add(self, kind: str, at: Point | None = None) -> None:
-        """Without a place, it goes after the selected element and is fed by it, where that is allowed."""
+        """Without a place, it goes into the selected connection, or after the selected element, which feeds it."""
         model, after = self._model, self.only_selected() if at is None else None
         middle = self._canvas.snapped(at or self._middle())
         if kind not in KINDS:
             note = replace(new_note(kind), at=middle)
             held = [part for part in self.selected() if not isinstance(part, Connection)] if at is None else []
             self.add_note(layout.around(note, held) if note.frame and held else note)
+            return
+        if isinstance(after, Connection):
+            self._splice(kind, after)
             return
         element = edits.new_element(model, kind, middle)
         if isinstance(after, Element):
@@ -192,6 +195,16 @@ class Commands:
     def tidy(self) -> None:
         self._document.edit("Tidy the layout", layout.tidy(self._model))
         self._canvas.fit()
+
+    def _splice(self, kind: str, connection: Connection) -> None:
+        element = edits.new_element(self._model, kind, self._canvas.sheet.lines[connection.uid].track.at(0.5)[0])
+        model = placing.with_room(edits.with_element(self._model, element), element, connection)
+        try:
+            self._document.edit(f"Splice in {element.name}", edits.spliced(model, element, connection))
+        except ModelError as error:
+            self._canvas.refuse(str(error))
+        else:
+            self._canvas.go_to(element.uid)
 
     def _connect_names(self, source: str, target: str) -> None:
         if source in self._model.by_name and target in self._model.by_name:
