@@ -7,8 +7,9 @@ import numpy
 import pytest
 
 from flowyard import Connection, ModelError, Simulation, Sink, Tank
-from flowyard.model.trace.figures import by_material, figure_of, offered
+from flowyard.model.trace.figures import figure_of
 from flowyard.model.trace.trace import Trace
+from support.figures import targets_of
 from support.networks import simulate
 from support.sheets import sketch
 from support.sites import site
@@ -54,10 +55,7 @@ def change(simulation, chance):
 
 
 def figures(simulation):
-    model = simulation.model
-    targets = [f"{part.label}.{key}" for part in [*model.elements, *model.connections] for key in offered(model, part)]
-    targets += [each for target in targets for each in by_material(model, target).values()]
-    return {target: simulation.value(target) for target in targets}
+    return {target: simulation.value(target) for target in targets_of(simulation.model)}
 
 
 @pytest.mark.parametrize("seed", range(12))

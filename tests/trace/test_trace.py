@@ -14,10 +14,11 @@ from flowyard.model.engine.recording import log
 from flowyard.model.files import native
 from flowyard.model.frame import State
 from flowyard.model.trace.curves import Curve, Follower
-from flowyard.model.trace.figures import by_material, figure_of, offered
+from flowyard.model.trace.figures import figure_of
 from flowyard.model.trace.history import History
 from flowyard.model.trace.results import Results
 from flowyard.model.trace.trace import UNCAUSED, Trace
+from support.figures import targets_of
 from support.networks import network, simulate
 
 GRADES = [{"name": "ore", "qualities": {"grade": 60}}, {"name": "sand", "qualities": {"grade": 10}}]
@@ -43,14 +44,6 @@ def read(path):
     with path.open(encoding="utf-8", newline="") as file:
         headings, *rows = csv.reader(file)
     return headings, [[float(cell) if cell else None for cell in row] for row in rows]
-
-
-def targets_of(model):
-    for part in [*model.elements, *model.connections]:
-        for key in offered(model, part) if len(model.by_label[part.label]) == 1 else ():
-            if not any(key in material.qualities for material in model.materials):
-                yield f"{part.label}.{key}"
-                yield from by_material(model, f"{part.label}.{key}").values()
 
 
 def sampled(simulation, times):

@@ -109,7 +109,6 @@ class Unit(Timer, Settable):
         for port in side.ports:
             wire = plant.wire_of(port.link)
             port.rank = wire.split_priority if side.outgoing else wire.merge_priority
-            plant.solver.touch(port.link)
 
     def start(self) -> None:
         """Called once, when equations can be read."""

@@ -90,7 +90,8 @@ def weigh(plant: Plant, side: Side) -> None:
             port.weight = 1.0
     side.arrange()
     plant.solver.changed(side)
-    plant.touch(side.unit)  # the reasons may change where no rate does
+    for port in ports:  # the reasons, and the mix that would come, may change where no rate does
+        plant.solver.touch(port.link)
 
 
 def _set_recoveries(plant: Plant, side: Side) -> None:
