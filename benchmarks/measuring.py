@@ -58,8 +58,10 @@ class Bench(NamedTuple):
         return [max(paces) for paces in zip(*rounds, strict=True)]
 
 
-def started(workload: Callable[[int, float], Data], size: int, record: bool = False) -> Simulation:
-    return Simulation(native.from_data(workload(size, 1e12)), record=record)
+def started(
+    workload: Callable[[int, float], Data], size: int, record: bool = False, rank: bool | None = None
+) -> Simulation:
+    return Simulation(native.from_data(workload(size, 1e12)), record=record, rank=rank)
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

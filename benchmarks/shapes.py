@@ -37,8 +37,8 @@ def _snapshot(bench: Bench, simulation: Simulation) -> float:
     return bench.best(simulation.snapshot, repeats=1)
 
 
-RANKED = "an event, traced and ranked"
-WORKS = {"an event": _event, RANKED: _event, "why this rate?": _why, "`snapshot`": _snapshot}
+TRACED, RANKED = "an event, traced", "an event, traced and ranked"
+WORKS = {"an event": _event, TRACED: _event, RANKED: _event, "why this rate?": _why, "`snapshot`": _snapshot}
 
 
 def shapes(bench: Bench) -> Iterator[Row]:
@@ -51,7 +51,7 @@ def shapes(bench: Bench) -> Iterator[Row]:
 
 
 def _timed(bench: Bench, work: str, workload: Callable[[int, float], workloads.Data], size: int) -> float:
-    simulation = started(workload, size, record=work == RANKED)
+    simulation = started(workload, size, record=work in (TRACED, RANKED), rank=work == RANKED)
     simulation.advance(10_000, 10)  # by when some machines are down
     if workload is workloads.long_belt:
         simulation.run_until(simulation.time + size)  # which loads it

@@ -3,7 +3,10 @@
 import math
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
+from operator import methodcaller
 from typing import Any
 
 from flowyard.model.collector import collector_paused
@@ -36,7 +39,7 @@ from flowyard.model.problems import check_rule, faults
 from flowyard.model.results.balance import Balance, mass_balance
 from flowyard.model.results.bottlenecks import Bottleneck, bottlenecks
 from flowyard.model.results.explanation import Explanation, explain
-from flowyard.model.results.repeating import Course
+from flowyard.model.results.repeating import Change, Course, is_in_mid_instant, ranking_so_far
 from flowyard.model.results.stops import Breakpoints
 from flowyard.model.results.summary import Summary, connection_figures, element_figures
 from flowyard.model.trace.changes import described
@@ -46,9 +49,10 @@ SLICE = 20_000  # instants between chances for Ctrl+C, which compiled code does 
 
 
 class Simulation:
-    """With `record=False` it keeps totals and statistics, but no trace. `rank` follows it, unless it is given.
+    """With `record=False` it keeps totals and statistics, but no trace.
 
-    With `condense=False` the trace keeps every event, however much memory that takes.
+    With `condense=False` the trace keeps every event, however much memory that takes. `rank` says whether bottlenecks
+    are ranked as it runs. Left out, a run with a trace ranks them once they are wanted.
     """
 
     @collector_paused()
@@ -66,7 +70,7 @@ class Simulation:
         self.plant = Plant(model, bool(record))
         if self.plant.log is not None and not condense:
             self.plant.log.exact_chunks = sys.maxsize
-        self.course = Course(model) if record and condense else None  # None once it cannot be repeated
+        self.course = Course(model) if record else None  # None once it cannot be repeated
         made = assemble(self.plant, model)
         self.system = System(model, self.seed, self.plant)
         self.plant.formula, self.plant.settable = self.system.formula, self.system.settable
@@ -75,7 +79,8 @@ class Simulation:
         self.controls.follow_model(made)
         self.system.serve(self.controls.rules)
         self.plant.settle()
-        self.ranking = Ranking(self.plant) if (record if rank is None else rank) else None
+        self.ranking = Ranking(self.plant) if rank else None
+        self._owes_ranking = rank is None and bool(record)
         self.breakpoints = Breakpoints(self.system)
 
     @property
@@ -124,29 +129,16 @@ class Simulation:
 
     def set(self, target: str, value: object) -> None:
         """Changes a property now, as in `set("Belt.speed", 1)`. Rates follow when the run is next read or run."""
-        course, was_settled = self.course, not self.plant.is_open
-        self._set(target, value)
-        self.course = course and course.then(self.plant.clock.now, was_settled, target, value)
+        with suppress(TypeError):  # a view of a dict, say
+            value = deepcopy(value)  # the caller may change it before the run is repeated
+        self._change(methodcaller("_set", target, value))
 
     def edit(self, model: Model, by_name: bool = True) -> None:
         """Goes on from now with an edited model: values, elements and connections may all have changed.
 
         A part goes on as the one that it was derived from or, with `by_name`, as the one whose place it takes.
         """
-        model = matched(model, self.model) if by_name else model
-        self.check_edit(model)
-        for key in ("start", "time_unit", "start_date"):
-            if getattr(model.run, key) != getattr(self.model.run, key):
-                raise ModelError(f"The run's {key} cannot change in mid-run. Reset the run first.", key=key)
-        self.system.check_edit(model)
-        self._open_edit(lambda: described(self.model, model))
-        wires = dict(self.plant.wires)
-        made = assemble(self.plant, model)
-        self.model = model
-        self.system.follow(model)
-        self.controls.follow_model(made)
-        self.system.serve(self.controls.rules)
-        self.on.follow_wires(wires)
+        self._change(methodcaller("_edit", model, by_name), weight=len(model.by_uid))
         self.on.call()
 
     def check_edit(self, model: Model) -> None:
@@ -169,19 +161,15 @@ class Simulation:
 
     def add_material(self, store: str, amounts: Mapping[str, float]) -> None:
         """Puts a layer on top of a tank or bunker, even past its capacity."""
-        self._perform(Rule(When(time=0), add={store: amounts}))
+        self._change(methodcaller("_perform", Rule(When(time=0), add={store: amounts})))
 
     def remove_material(self, store: str, amount: float) -> None:
         """Takes from the outlet's end of a tank or bunker, as far as there is any."""
-        self._perform(Rule(When(time=0), remove={store: amount}))
+        self._change(methodcaller("_perform", Rule(When(time=0), remove={store: amount})))
 
     def restart_statistics(self) -> None:
         """Totals and statistics count from now on, as at the end of a warm-up."""
-        self.plant.settle()
-        self.plant.restart_statistics()
-        self.system.restart_statistics()
-        if self.ranking is not None:
-            self.ranking.restart()
+        self._change(Simulation._restart_statistics)
 
     def snapshot(self) -> dict[str, Any]:
         """The whole state, as plain dicts and lists."""
@@ -232,10 +220,16 @@ class Simulation:
 
     def bottlenecks(self) -> dict[str, list[Bottleneck]]:
         """For each sink, the elements that have held it back, by their share of the time."""
+        self.plant.settle()
+        self.catch_up_ranking()
         if self.ranking is None:
             raise ModelError("This run keeps no ranking: make the Simulation with rank=True.")
-        self.plant.settle()
         return bottlenecks(self.ranking)
+
+    def catch_up_ranking(self) -> None:
+        """Repeats the run so far to rank its bottlenecks, and ranks them from here on."""
+        if self._owes_ranking:
+            self.ranking, self._owes_ranking = ranking_so_far(self), False
 
     def frame(self) -> Frame:
         """The state as the canvas draws it."""
@@ -251,23 +245,54 @@ class Simulation:
             return equation_readings.read_connection(self.system, part)
         return readings.read_wire(self.plant.wires[part.uid])
 
+    def _change(self, change: Change, weight: int = 1) -> None:
+        """Every change comes through here, so that the run can be repeated."""
+        course = self.course and self.course.then(self.plant, change, weight)
+        if course is None or is_in_mid_instant(self.plant):
+            self.catch_up_ranking()
+        self.course = course
+        change(self)
+
+    def _edit(self, model: Model, by_name: bool = True) -> None:
+        model = matched(model, self.model) if by_name else model
+        self.check_edit(model)
+        for key in ("start", "time_unit", "start_date"):
+            if getattr(model.run, key) != getattr(self.model.run, key):
+                raise ModelError(f"The run's {key} cannot change in mid-run. Reset the run first.", key=key)
+        self.system.check_edit(model)
+        self._open_edit(lambda: described(self.model, model))
+        wires = dict(self.plant.wires)
+        made = assemble(self.plant, model)
+        self.model = model
+        self.system.follow(model)
+        self.controls.follow_model(made)
+        self.system.serve(self.controls.rules)
+        self.on.follow_wires(wires)
+
+    def _restart_statistics(self) -> None:
+        self.plant.settle()
+        self.plant.restart_statistics()
+        self.system.restart_statistics()
+        if self.ranking is not None:
+            self.ranking.restart()
+
     def _set(self, target: str, value: object) -> None:
         if target.startswith("run.") and "run" not in self.model.by_name:
             if target == "run.seed":
                 raise ModelError("The seed is fixed when a run is made: use Simulation(model, seed=1).", key="seed")
-            self.edit(with_values(self.model, {target: value}))
+            self._edit(with_values(self.model, {target: value}))
             return
         part, key = self.model.resolve(target)
         if key.partition(".")[0] in ("contents", "initial") and self.plant.clock.now > 0.0:
             raise ModelError(f"{part.label}: {key} is what it starts with, and the run has begun.", part.label, key)
         declared = properties(type(part)).get(key)
         if declared is None or not declared.live or is_equation(value, declared.value):
-            self.edit(with_values(self.model, {target: value}))
+            self._edit(with_values(self.model, {target: value}))
             self.system.release(part, key)
             return
         checked = self.controls.checked_change(target, value)
         if key == "policy":  # the model's own decides which keys its connections may be given
-            self.edit(with_values(self.model, {target: value}))
+            self._edit(with_values(self.model, {target: value}))
         else:
             self._open_edit(lambda: (f"{target} set to {value}", part.uid))
         checked.make()
@@ -282,7 +307,7 @@ class Simulation:
 
     def _open_edit(self, describe: Callable[[], tuple[str, int]]) -> None:
         """`describe` gives the words for the log, and the uid of the part that they are about."""
-        plant, self.course = self.plant, None
+        plant = self.plant
         plant.open_instant()
         if plant.log is None:
             plant.happened(EDIT, -1, 0.0)

@@ -1,9 +1,12 @@
 """A table has every event, even after the trace has been condensed."""
 
+from types import MappingProxyType
+
 import pytest
 
 from flowyard import Failure, Model, ModelError, Run, Simulation, Sink, Source, Tank, Valve, Variable, chain
 from flowyard.model.engine.recording import log
+from flowyard.model.results import repeating
 
 MILL = Valve("Mill", max_rate="9 + Boost", failures=[Failure(up="exponential(5)", down=1)])
 LINE = [Source("Pit", max_rate=8), Tank("Silo", capacity=20), MILL, Sink("Port")]
@@ -20,7 +23,9 @@ def set_and_read(sim):
     sim.set("Silo.capacity", 30)
     sim.run_until(100.3)
     sim.set("Boost.value", "uniform(0, 2)")
-    sim.set("Pit.mix", {"ore": 1})
+    sim.set("Pit.mix", MappingProxyType({"sand": 1}))
+    sim.set("Pit.mix", mix := {"ore": 1})
+    mix["coal"] = -1
     sim.value("Silo.level")
     sim.set("Pit.max_rate", 7)
     sim.restart_statistics()
@@ -34,8 +39,18 @@ def set_by_handlers(sim):
     sim.on.time(56, lambda _: sim.value("Port.total_in"), every=7)
 
 
-@pytest.mark.parametrize("drive", [set_and_read, set_by_handlers])
-def test_a_condensed_run_is_repeated_with_what_was_set(drive):
+def edit(sim):
+    sim.run_until(50)
+    sim.add_material("Silo", {"ore": 5})
+    with pytest.raises(ModelError):
+        sim.set("Silo.capacity", -1)
+    sim.disconnect("Pit", "Silo")
+    sim.run_until(60)
+    sim.connect("Pit", "Silo")
+
+
+@pytest.mark.parametrize("drive", [set_and_read, set_by_handlers, edit])
+def test_a_condensed_run_is_repeated_with_its_changes(drive):
     short, whole = short_of_memory(), Simulation(MODEL, seed=3)
     for sim in (short, whole):
         drive(sim)
@@ -45,9 +60,10 @@ def test_a_condensed_run_is_repeated_with_what_was_set(drive):
     assert list(found.rows) == list(wanted.rows)
 
 
-def test_one_that_cannot_be_repeated_is_refused_and_writes_nothing(tmp_path):
+def test_one_that_cannot_be_repeated_is_refused_and_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(repeating, "MOST_WEIGHT", 3)
     sim = short_of_memory()
-    sim.add_material("Silo", {"ore": 1})
+    sim.add(Sink("Spare"))
     with pytest.raises(ModelError, match="condense=False"):
         sim.run().to_csv(tmp_path / "trace.csv")
     assert not list(tmp_path.iterdir())

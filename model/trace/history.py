@@ -12,13 +12,13 @@ from flowyard.model.document.model import Model
 from flowyard.model.engine.clock import NEVER, SAME_INSTANT
 from flowyard.model.engine.recording.stocktaking import restated
 from flowyard.model.errors import ModelError
+from flowyard.model.results.repeating import Change
 from flowyard.model.simulation import Simulation
 from flowyard.model.trace.checkpoint import RUNNING_PACKAGES, Checkpoint, Copier
 
 if TYPE_CHECKING:
     from flowyard.model.trace.trace import Trace
 
-Change = Callable[[Simulation], object]
 ALL = sys.maxsize
 SLICE_SECONDS = 0.0015
 LEAST_GAP_SECONDS = 0.04
@@ -52,6 +52,7 @@ class History:
 
     def __init__(self, simulation: Simulation) -> None:
         simulation.plant.settle()
+        simulation.catch_up_ranking()
         self.simulation = simulation
         self.spacing = 5.0  # how many times the cost of a checkpoint is spent on running between two
         self.most_bytes = MOST_BYTES

@@ -55,7 +55,7 @@ def test_a_belt_with_room_to_spare_passes_the_blame_to_its_feed():
 
 @pytest.mark.parametrize("seed", range(15))
 def test_the_ranking_is_what_asking_afresh_at_every_event_gives(seed):
-    simulation = simulate(network(seed, 8, belts=False, failures=True))
+    simulation = simulate(network(seed, 8, belts=False, failures=True), rank=True)
     plant, expected, has_ended = simulation.plant, Counter(), False
     while not has_ended:
         reasons, began = Reasons(Notebook()), simulation.time
@@ -71,7 +71,7 @@ def test_the_ranking_is_what_asking_afresh_at_every_event_gives(seed):
 
 
 def test_sinks_along_one_short_supply_share_the_watch_on_it(workloads):
-    simulation = simulate(workloads.water_main(60, 100))
+    simulation = simulate(workloads.water_main(60, 100), rank=True)
     simulation.run()
     assert sum(len(unit.watchers) for unit in simulation.plant.units.values()) < 10 * 60
     assert simulation.bottlenecks()["Tap59"][0][:2] == ("In", pytest.approx(1))
@@ -85,14 +85,14 @@ def culprits(ranking):
 
 @pytest.mark.parametrize("seed", [0, 1, 2, 186, 189, 279, 287])
 def test_blame_follows_gates_and_recipes_that_change_no_rate(seed):
-    simulation = simulate(site(seed, 8, separators=seed % 3 == 0))
+    simulation = simulate(site(seed, 8, separators=seed % 3 == 0), rank=True)
     for time in (8.3, 9.9, 19.4, 21, 21.2, 30.6):
         simulation.run_until(time)
         assert culprits(simulation.ranking) == culprits(Ranking(simulation.plant))
 
 
 def test_the_ranking_watches_no_more_than_what_holds_the_sink_back(workloads):
-    simulation = simulate(workloads.plant(30, 1500))
+    simulation = simulate(workloads.plant(30, 1500), rank=True)
     watched = []
     for time in range(500, 1500, 50):
         simulation.run_until(time)
@@ -102,7 +102,7 @@ def test_the_ranking_watches_no_more_than_what_holds_the_sink_back(workloads):
 
 
 def test_the_ranking_works_out_each_state_of_a_knot_once(workloads):
-    simulation = simulate(workloads.recycle(1, 20_000))
+    simulation = simulate(workloads.recycle(1, 20_000), rank=True)
     simulation.run()
     assert simulation.events > 1000
     assert 4 <= len(simulation.ranking.precedents.verdicts) <= 2**3
@@ -110,10 +110,30 @@ def test_the_ranking_works_out_each_state_of_a_knot_once(workloads):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_blame_passed_on_by_belts_is_what_a_new_ranking_would_start_with(seed):
-    simulation = simulate(network(seed, 8, tied=False, failures=True))
+    simulation = simulate(network(seed, 8, tied=False, failures=True), rank=True)
     for time in range(1, 30, 3):
         simulation.run_until(time)
         assert culprits(simulation.ranking) == culprits(Ranking(simulation.plant))
+
+
+def test_a_run_ranks_nothing_until_that_is_wanted(crushing):
+    simulation = Simulation(crushing)
+    simulation.run_until(8)
+    simulation.set("Port.max_rate", 100)
+    simulation.add(flowyard.Sink("Spare"))
+    simulation.run()
+    assert simulation.ranking is None
+    assert shares(simulation, "Port")["Port"] == (0.2, 0, 0.2)
+
+
+def test_a_run_that_is_mended_after_a_fault_has_its_whole_ranking():
+    model = sketch({"In": {"type": "source", "max_rate": 1}, "Out": "sink"}, "In>Out")
+    simulation = Simulation(replace(model, rules=[{"when": {"time": 2}, "set": {"In.max_rate": None}}]))
+    with pytest.raises(ModelError, match="infinite"):
+        simulation.run_until(8)
+    simulation.set("Out.max_rate", 5)
+    simulation.run_until(8)
+    assert shares(simulation, "Out") == {"In": (0.25, 0, 0.25), "Out": (0.75, 0, 0.75)}
 
 
 def test_the_ranking_goes_back_in_time_with_the_run():

@@ -7,6 +7,7 @@ import numpy
 import pytest
 
 from flowyard import Connection, ModelError, Simulation, Sink, Tank
+from flowyard.model.results import repeating
 from flowyard.model.trace.figures import figure_of
 from flowyard.model.trace.trace import Trace
 from support.figures import targets_of
@@ -88,3 +89,34 @@ def test_contents_that_are_set_before_the_start_act_as_if_the_model_had_them(bef
     for simulation in (edited, fresh):
         simulation.run_until(20)
     assert edited.snapshot()["elements"] == fresh.snapshot()["elements"]
+
+
+def meddled(seed, **options):
+    """Changed between runs, in pairs at one instant, between steps, by handlers and after faults."""
+    chance, simulation = random.Random(seed), simulate(site(seed, 5, separators=False), **options)
+    simulation.on.time(0, lambda _: change(simulation, chance), every=6.5)
+    for tank in (each for each in simulation.model.elements if each.kind == "tank"):
+        simulation.on.full(tank.name, lambda _: chance.random() < 0.2 and change(simulation, chance))
+    moves = [lambda: change(simulation, chance)] * 4 + [simulation.step, simulation.snapshot]
+    moves += [lambda: simulation.run_until(simulation.time + chance.uniform(0.5, 3))] * 4
+    moves = chance.choices(moves, k=30)
+    moves[9:9] = [simulation.restart_statistics] * (seed % 3 == 0)
+    for move in [*moves, *[simulation.snapshot] * 3]:
+        try:
+            move()
+        except ModelError as fault:  # an infinite rate
+            simulation.remove(fault.element)
+    return simulation
+
+
+@pytest.mark.parametrize("seed", [*range(20), 27, 37])
+def test_a_ranking_that_is_worked_out_late_is_the_one_that_would_have_been_kept(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(repeating, "MOST_WEIGHT", 4 * seed)
+    late, kept = meddled(seed), meddled(seed, rank=True)
+    assert late.snapshot() == kept.snapshot()
+    found, expected = (
+        {(sink, row.name, k): row[k] for sink, rows in run.bottlenecks().items() for row in rows for k in (1, 2, 3)}
+        for run in (late, kept)
+    )
+    assert found == pytest.approx(expected, abs=1e-9)

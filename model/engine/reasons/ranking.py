@@ -40,7 +40,9 @@ class Blame:
 
 @final
 class Ranking(Listener):
-    def __init__(self, plant: Plant) -> None:
+    """It takes over the counts of an `earlier` one, which has followed the same run to the same time."""
+
+    def __init__(self, plant: Plant, earlier: Ranking | None = None) -> None:
         self.plant = plant
         self.ledgers: dict[Unit, Ledger] = {}
         self.stale: list[Branch] = []
@@ -50,7 +52,13 @@ class Ranking(Listener):
         self.culprits: Culprits | None = None
         self.watched: dict[Node | Region, Branch] = {}  # by the first branch that came to it
         plant.listeners.append(self)
-        self.settled()
+        if earlier is not None:
+            units = {unit.channel: unit for unit in [*plant.retired, *plant.units.values()]}
+            for ledger in earlier.ledgers.values():
+                unit = units[ledger.unit.channel]
+                self.ledgers[unit] = ledger.copy_for(self, unit)
+        if not plant.is_open:
+            self.settled()
 
     def settled(self) -> None:
         if self.plant.solver.sides is not self.sides:
@@ -108,6 +116,15 @@ class Ledger:
         elapsed = self.clock.now - blame.since if blame.charges else 0.0
         alone = self.clock.now - self.since if blame.charges and self.culprits == 1 else 0.0
         return blame.time + elapsed, blame.down + (elapsed if blame.is_down else 0.0), blame.alone + alone
+
+    def copy_for(self, ranking: Ranking, unit: Unit) -> Ledger:
+        copy = Ledger(ranking, unit)
+        copy.began = self.began
+        for channel, old in self.blames.items():
+            blame = copy.blames[channel] = Blame(channel)
+            blame.time, blame.down, blame.alone = self.times(old)
+        copy.grow(unit)
+        return copy
 
     def charge(self, limit: Limit) -> Blame:
         channel = limit.unit.channel if isinstance(limit, Side) else limit.channel
