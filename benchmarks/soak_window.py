@@ -2,32 +2,40 @@
 
 Memory is measured with an empty model, so a run and an undo history are not in it. A leak shows as Python blocks or
 allocated MB that rise with the actions. Resident MB also counts code, and free space between allocations.
+The kinds of Python object that have only become more are named at the end, and count as a fault.
 """
 
 import argparse
 import faulthandler
 import gc
+import json
 import os
 import sys
 import threading
-from itertools import combinations
+from collections import Counter
+from importlib import import_module
+from itertools import combinations, pairwise
 from pathlib import Path
+from pkgutil import walk_packages
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
+import flowyard.gui
 from flowyard.gui import start
 from flowyard.gui.window import open_windows
 
 ACTIONS_PER_EXAMPLE = 200
 LINES = 20
 STUCK_SECONDS = 180  # for one example
+LOADED_LATE = ("dateutil.parser", "jinja2", "joblib", "lark", "openpyxl", "pyqtgraph", "scipy.special")
+LEAST_PILE = 30  # more objects of a kind, over the second half
 
 
 class Line(NamedTuple):
@@ -55,10 +63,13 @@ def main() -> int:
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         qInstallMessageHandler(_warn)
         start.application()
-        return soak(60 * arguments.minutes, arguments.seed, Path(folder))
+        for name in (*LOADED_LATE, *(each.name for each in walk_packages(flowyard.gui.__path__, "flowyard.gui."))):
+            import_module(name)  # or its first use would look like growth
+        with TemporaryFile("w+") as censuses:  # in memory, they would be the growth
+            return soak(60 * arguments.minutes, arguments.seed, Path(folder), censuses)
 
 
-def soak(seconds: float, seed: int, folder: Path) -> int:
+def soak(seconds: float, seed: int, folder: Path, censuses: TextIO) -> int:
     from support.monkey import Monkey
 
     monkey, began, next_line, lines = Monkey(seed, folder), perf_counter(), 0.0, []
@@ -72,6 +83,7 @@ def soak(seconds: float, seed: int, folder: Path) -> int:
             next_line = spent + seconds / LINES
             monkey.clear()
             lines.append(_measure(began, monkey))
+            print(json.dumps(Counter(type(each).__qualname__ for each in gc.get_objects())), file=censuses)
         for fault in monkey.faults[known:]:
             print(fault, file=sys.stderr)
     known = len(monkey.faults)
@@ -79,11 +91,14 @@ def soak(seconds: float, seed: int, folder: Path) -> int:
     print(*monkey.faults[known:], file=sys.stderr)
     print("With every window closed:")
     _measure(began, monkey)
-    _print_growth(lines[len(lines) // 2 :])  # the first half loads code and fonts, and fills caches
+    _print_growth(lines[len(lines) // 2 :])  # the first half loads fonts and fills caches
+    censuses.seek(0)
+    piles = _piles([Counter(json.loads(line)) for line in censuses][len(lines) // 2 :])
+    print(f"Kinds of object that pile up: {', '.join(piles) or 'none'}.")
     # Python keeps a "Dummy" record of each of Qt's threads after its end. The table counts those that live.
     left = [each.name for each in threading.enumerate() if not each.name.startswith(("MainThread", "Dummy"))]
     print(f"Threads left: {', '.join(left) or 'none'}. Faults: {len(monkey.faults)}.")
-    return int(bool(left or monkey.faults))
+    return int(bool(left or piles or monkey.faults))
 
 
 def _warn(_kind, _context, text: str) -> None:
@@ -107,6 +122,16 @@ def _measure(began: float, monkey) -> Line:
     line = Line(round(perf_counter() - began), *counts, *sizes)
     print("|", " | ".join(f"{n:,}" if isinstance(n, int) else f"{n:,.1f}" for n in line), "|", flush=True)
     return line
+
+
+def _piles(censuses: list[Counter]) -> list[str]:
+    """Those that never became fewer, and became more between at least half of the lines."""
+    piles = []
+    for kind in censuses[-1]:
+        steps = [after[kind] - before[kind] for before, after in pairwise(censuses)]
+        if sum(steps) >= LEAST_PILE and min(steps) >= 0 and median(steps) > 0:
+            piles.append(f"{kind} (+{sum(steps)})")
+    return piles
 
 
 def _print_growth(lines: list[Line]) -> None:
