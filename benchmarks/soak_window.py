@@ -34,7 +34,7 @@ from flowyard.gui.window import open_windows
 ACTIONS_PER_EXAMPLE = 200
 LINES = 20
 STUCK_SECONDS = 180  # for one example
-LOADED_LATE = ("dateutil.parser", "jinja2", "joblib", "lark", "openpyxl", "pyqtgraph", "scipy.special")
+LOADED_LATE = ("dateutil.parser", "jinja2", "joblib", "lark", "openpyxl", "scipy.special")
 LEAST_PILE = 30  # more objects of a kind, over the second half
 
 

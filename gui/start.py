@@ -5,6 +5,7 @@ import signal
 import sys
 import traceback
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
@@ -31,6 +32,7 @@ def application() -> QApplication:
     scheme = str(settings().value("theme"))
     theme.set_scheme(scheme if scheme in theme.SCHEMES else "system")
     sys.excepthook = report_exception
+    import_module("flowyard.gui.plots.panel")  # now, as NumPy and pyqtgraph would stall the first run
     guard_overrides()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it; autosave has the edits
     gc.freeze()  # the collector need not search all that has been imported
