@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QSizePolicy
 
@@ -90,9 +90,14 @@ class Field(QPlainTextEdit):
             self.keyPressEvent(event)  # or Tab would move the focus
             event.accept()
             return True
-        if isinstance(event, QFocusEvent) and event.type() == QEvent.Type.FocusAboutToChange:
-            self._hide_suggestions()  # while they show, Qt does not tell the field that it has lost the focus
         return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While its list shows, the completer would not let the field hear that it has lost the focus."""
+        is_leaving = watched is self and isinstance(event, QFocusEvent) and event.lostFocus() and not self.hasFocus()
+        if is_leaving and self._completer and (popup := self._completer.popup()):
+            popup.hide()
+        return super().eventFilter(watched, event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, modifiers = event.key(), event.modifiers()
@@ -124,6 +129,7 @@ class Field(QPlainTextEdit):
         if self._completer is None and fitting:
             self._completer = QCompleter(self, completionMode=QCompleter.CompletionMode.UnfilteredPopupCompletion)
             self._completer.setWidget(self)
+            self.installEventFilter(self)  # the later one comes first
             self._completer.activated.connect(self.accept_suggestion)
         if self._completer and (popup := self._completer.popup()):
             if not fitting or [word.casefold() for word in fitting] == [typed]:
@@ -166,10 +172,6 @@ class Field(QPlainTextEdit):
     def _suggesting(self) -> bool:
         popup = self._completer.popup() if self._completer else None
         return popup is not None and popup.isVisible()
-
-    def _hide_suggestions(self) -> None:
-        if self._completer and (popup := self._completer.popup()):
-            popup.hide()
 
     def _end_suggestions(self, event: QKeyEvent) -> None:
         """Tab takes a suggestion. Enter does so only if one was picked, and else commits what was typed."""

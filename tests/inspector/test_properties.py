@@ -1,7 +1,8 @@
 from datetime import datetime
 
 import pytest
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QEvent, QLocale, Qt
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -93,6 +94,14 @@ def test_typing_is_kept_when_the_focus_leaves_while_words_are_suggested(line, le
     assert QApplication.activePopupWidget()
     leave(line)
     assert part(line, "Feeder").max_rate == "2*t" and not QApplication.activePopupWidget()
+
+
+def test_the_suggestions_stay_through_what_a_window_manager_sends_as_they_open(line):
+    fill(rate := select(line, "Feeder")["max_rate"], "2*t", then=None)
+    QApplication.sendEvent(rate.field, QFocusEvent(QEvent.Type.FocusAboutToChange))
+    QApplication.sendEvent(rate.field, QFocusEvent(QEvent.Type.FocusOut, Qt.FocusReason.PopupFocusReason))
+    assert QApplication.activePopupWidget()
+    keys(line, "Escape")
 
 
 def test_renaming_follows_references_and_text_stays_text(line):
