@@ -117,6 +117,17 @@ def test_retracing_through_loops_names_the_limits_that_nudging_does(seed):
     assert [reasons.Reasons(nudging.Notebook()).limits([link]).keys() for link in links] == nudged
 
 
+@pytest.mark.parametrize(("feed", "named"), [(10, ["A", "B", "In", "Out"]), (9, ["In"])])
+def test_limits_that_tie_across_rejoining_branches_are_all_named(feed, named):
+    branch = {"type": "valve", "max_rate": 5}
+    elements = {"In": {"type": "source", "max_rate": feed}, "Pump": "valve", "Fork": "split", "A": branch, "B": branch}
+    elements |= {"Join": "merge", "Meter": "valve", "Out": {"type": "sink", "max_rate": 10}}
+    simulation = Simulation(sketch(elements, "In>Pump>Fork>A>Join>Meter>Out", "Fork>B>Join"))
+    found = simulation.snapshot()["elements"]
+    assert [found[name]["limited_by"] for name in ("In", "Pump", "Meter", "Out")] == [named] * 4
+    assert ("alone would gain nothing" in str(simulation.explain("In"))) == (feed == 10)
+
+
 def test_a_long_line_of_equal_machines_names_a_bounded_number():
     names = ["In", *(f"V{k}" for k in range(300)), "Out"]
     elements = [{"type": "source", "name": "In"}, {"type": "sink", "name": "Out"}]

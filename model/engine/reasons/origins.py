@@ -20,6 +20,7 @@ class Origins:
         self.known_causes: dict[Node, Causes] = {}
         self.findings: dict[Region, Findings | None] = {}
         self.suspects: dict[Region, Pool] = {}
+        self.borders: dict[Port, Port | None] = {}  # where the plain chain behind a word comes out of a region
 
     def suspects_of(self, links: list[Link]) -> Pool:
         regions = [link.tail.side.region for link in links]
@@ -34,6 +35,8 @@ class Origins:
             is_shut_twice = len(ends) == 2 and len(links) == 1 and link.rate == 0.0  # so neither end alone moves it
             for port in ends:
                 causes.append((FAINT if is_shut_twice else 1.0 / len(ends), port))
+            if self.notebook is None and len(links) == len(ends) == 1 and (tie := self._tied_knot(ends[0].far)):
+                causes.append((1.0, tie))
         return Pool(causes)
 
     def causes(self, node: Node) -> Causes:
@@ -58,6 +61,28 @@ class Origins:
         findings = self._findings(region)
         found = None if findings is None else findings[link]
         return found or self.retracer.causes(port) or [(1.0, self._suspects(region))]
+
+    def _tied_knot(self, slack: Port) -> Port | None:
+        """The word of a small region that ties with a limit outside it, and therefore does not say so."""
+        port = self._border_behind(slack)
+        region = None if port is None else port.side.region
+        if port is None or region is None or len(region.sides) > SMALL or port.link.knotted or port.link.rate == 0.0:
+            return None
+        found = (self._findings(region) or {}).get(port.link, [])
+        return port if any(weight > 0.0 and cause is not port.far for weight, cause in found) else None
+
+    def _border_behind(self, port: Port) -> Port | None:
+        passed: list[Port] = []
+        while port not in self.borders:
+            side, feeder = port.side, port.side.feeder
+            is_plain = len(side.ports) == len(feeder.ports) == 1 and not side.free and feeder.feeder is side
+            self.borders[port] = None if side.region is None else port
+            if side.region is None and is_plain:
+                passed.append(port)
+                port = feeder.ports[0].far
+        for each in passed:
+            self.borders[each] = self.borders[port]
+        return self.borders[port]
 
     def _is_immovable(self, link: Link) -> bool:
         region = link.tail.side.region or link.head.side.region
