@@ -1,12 +1,14 @@
 """A run so far, as NumPy arrays. A trace never changes, so any thread may read it while the run goes on."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy
 from numpy.typing import NDArray
 
+from flowyard.model.document.element import Connection, Element
 from flowyard.model.document.model import Model
 from flowyard.model.engine.recording.condensing import ROW
 from flowyard.model.engine.recording.log import FULL, RATE, SHARE, STATE
@@ -63,7 +65,15 @@ class Trace:
 
     def curve(self, target: str, model: Model | None = None) -> Curve:
         """Such as 'Silo.level'. Its names and qualities are looked up in `model`, by default the run's own."""
-        return self.curve_of(figure_of(model or self.model, target))
+        return self.curve_of(self.figure(target, model))
+
+    def figure(self, target: str, model: Model | None = None) -> Figure:
+        """A name that the model lacks may be that of a part which was removed."""
+        model = model or self.model
+        try:
+            return figure_of(model, target)
+        except ModelError:
+            return figure_of(self._with_removed_parts(model), target)
 
     def curve_of(self, figure: Figure) -> Curve:
         follower = Follower(figure)
@@ -137,6 +147,14 @@ class Trace:
                 cut = len(rows) if end >= self.length else int(numpy.searchsorted(rows["time"], rows["time"][-1]))
                 yield end - len(rows), rows[:cut]
                 rest = rows[cut:]
+
+    def _with_removed_parts(self, model: Model) -> Model:
+        gone = {part.label: part for uid, part in self._parts.items() if uid not in model.by_uid}
+        gone = {label: part for label, part in gone.items() if label not in model.by_label}
+        elements = [*model.elements, *(part for part in gone.values() if isinstance(part, Element))]
+        names = {element.name for element in elements}
+        wires = [part for part in gone.values() if isinstance(part, Connection) and {part.source, part.target} <= names]
+        return replace(model, elements=elements, connections=[*model.connections, *wires])
 
     def _events_in(self, begin: int, rows: Rows, own: Rows | None, near: Rows | None) -> Rows:
         whats = rows["what"].copy()

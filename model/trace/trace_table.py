@@ -11,7 +11,7 @@ from flowyard.model.engine.recording.log import LEVEL, RATE, SPEED
 from flowyard.model.files.tables import Cell, Table
 from flowyard.model.trace.arrays import Floats
 from flowyard.model.trace.curves import Curve
-from flowyard.model.trace.figures import Figure, Measure, figure_of
+from flowyard.model.trace.figures import Figure, Measure
 from flowyard.model.trace.trace import Trace
 
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ Column = tuple[Curve, bool]  # and whether it is steps
 
 def chosen_table(trace: Trace, targets: Sequence[str], model: Model) -> Table:
     """A row for each time at which one of the curves has a point."""
-    columns = [(trace.curve(target, model), figure_of(model, target).is_steps) for target in targets]
+    figures = [trace.figure(target, model) for target in targets]
+    columns = [(trace.curve_of(figure), figure.is_steps) for figure in figures]
     times = numpy.unique(numpy.concatenate([curve.times for curve, _ in columns]))
     return Table(["time", *targets], _rows(times, columns))
 

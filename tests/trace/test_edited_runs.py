@@ -91,6 +91,17 @@ def test_contents_that_are_set_before_the_start_act_as_if_the_model_had_them(bef
     assert edited.snapshot()["elements"] == fresh.snapshot()["elements"]
 
 
+def test_a_removed_part_is_still_read_by_its_name():
+    elements = {"In": {"type": "source", "max_rate": 2}, "Silo": "tank"}
+    simulation = Simulation(sketch(elements, "In>Silo"))
+    simulation.run_until(3)
+    simulation.remove("Silo")
+    simulation.set("run.stop", 5)
+    results = simulation.run()
+    assert max(results["Silo.level"].values) == 6
+    assert list(map(list, results.table("In>Silo.rate").rows))[:2] == [[0, 2], [3, 0]]
+
+
 def meddled(seed, **options):
     """Changed between runs, in pairs at one instant, between steps, by handlers and after faults."""
     chance, simulation = random.Random(seed), simulate(site(seed, 5, separators=False), **options)
