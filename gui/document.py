@@ -11,6 +11,7 @@ from flowyard.model.document.model import Model
 
 class Document(QObject):
     changed = Signal(object, object)  # the model before, and after
+    opening = Signal()  # the next change is no edit
     opened = Signal()  # another model took its place; follows `changed`
     selection_changed = Signal()
 
@@ -30,6 +31,7 @@ class Document(QObject):
             self.undo_stack.push(_Edit(self, description, model))
 
     def open(self, model: Model) -> None:
+        self.opening.emit()
         self.undo_stack.clear()
         self._become(model)
         self.opened.emit()

@@ -70,6 +70,7 @@ class Session(QObject):
         self._sweep.timeout.connect(lambda: gc.collect())
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         document.changed.connect(self._follow)
+        document.opening.connect(self._drop_worker)
         document.opened.connect(self.reset)
 
     @property

@@ -217,3 +217,10 @@ def test_the_clock_of_an_endless_run_makes_room_for_its_reading(window):
     assert press(window, "Ctrl+F5").time >= 1e12
     assert clock.width() >= clock.sizeHint().width()
     assert clock.height() >= clock.sizeHint().height()
+
+
+def test_another_model_is_no_edit_of_the_run(window):
+    edits = []
+    press(open_silo(window), "Ctrl+F5").edited.connect(edits.append)
+    assert press(window, "Ctrl+N").state is RunState.RESET
+    assert not window.document.model.elements and not edits
