@@ -24,6 +24,7 @@ class Experiments(Lazy["ExperimentsPanel"]):
         self._dock = window.add_panel(TITLE, self)
         self.follow(self._dock)
         self._dock.visibilityChanged.connect(self._make_room)
+        window.closing.connect(lambda: self._make_room(False))  # before the layout is saved
         menu = window.add_menu("E&xperiments")
         window.add_command(menu, "&Set Up an Experiment", self._shown)
         window.add_command(menu, "&Run the Experiment", lambda: self._shown().run(), "F6")
@@ -52,7 +53,7 @@ class Experiments(Lazy["ExperimentsPanel"]):
     def _make_room(self, visible: bool) -> None:
         """A form and its results need more height than the panels that share their place, and give it back."""
         wanted, height = int(self._window.height() * PART_OF_WINDOW), self._dock.height()
-        if visible and height < wanted and not self._dock.isFloating():
+        if visible and height < wanted and not self._usual_height and not self._dock.isFloating():
             self._usual_height = height + self._tabs_height()
             self._window.resizeDocks([self._dock], [wanted], Qt.Orientation.Vertical)
         elif not visible and self._usual_height:

@@ -11,7 +11,8 @@ from flowyard.gui.inspector.editor import Editor, Slot
 from flowyard.gui.inspector.fields import item_type
 from flowyard.gui.inspector.simple import row_of
 from flowyard.gui.widgets.buttons import IconButton, icon_button, link_button
-from flowyard.gui.widgets.removal import discard
+from flowyard.gui.widgets.field import Field
+from flowyard.gui.widgets.removal import descendants, discard
 from flowyard.gui.widgets.text import label
 from flowyard.model.document import manual
 from flowyard.model.document.record import REQUIRED, Nested
@@ -40,8 +41,17 @@ class Collection(Editor):
         return [*self.held[:index], *items, *self.held[index + 1 :]]
 
     def _add(self) -> None:
+        earlier = self._fields()
         if self.offer(self.with_another):
-            QTimer.singleShot(0, self, partial(_scroll_to, self.add_button))  # new widgets are shown in the next turn
+            QTimer.singleShot(0, self, partial(self._go_to_new, earlier))  # new widgets are shown in the next turn
+
+    def _go_to_new(self, earlier: list[Field]) -> None:
+        _scroll_to(self.add_button)
+        if field := next((each for each in self._fields() if each not in earlier and each.isVisible()), None):
+            field.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _fields(self) -> list[Field]:
+        return [each for each in descendants(self) if isinstance(each, Field)]
 
 
 def _scroll_to(widget: QWidget) -> None:

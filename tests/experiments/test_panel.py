@@ -7,7 +7,7 @@ import pytest
 
 import flowyard
 from flowyard import Experiment, Goal, Scenario, Sweep
-from flowyard.gui.window import open_windows
+from flowyard.gui.window import MainWindow, open_windows
 from flowyard.model.document.targets import value_at
 from flowyard.model.editing.layout import laid_out
 from support import forms
@@ -177,3 +177,27 @@ def test_the_window_starts_without_what_experiments_need(desktop):
         "app.processEvents(); print({'joblib', 'scipy', 'flowyard.gui.experiments.panel'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_the_values_of_a_new_sweep_can_be_typed_at_once(window, set_up):
+    forms.press(set_up(two_machines(50)), "+ Add a property")
+    forms.type_text("2, 6")
+    forms.keys(window, "Return")
+    assert window.document.model.experiments[0].sweeps == (Sweep("B.capacity", [2, 6]),)
+
+
+def test_the_canvas_gets_its_room_back_after_an_experiment(qtbot, window, set_up):
+    forms.settle()
+    usual = window.canvas.height()
+    panel = set_up(two_machines(50))
+    forms.keys(window, "F6")
+    finish(qtbot, panel)
+    assert window.canvas.height() < usual
+    forms.command(window, "View", "Panels", "Plots")
+    assert window.canvas.height() == usual
+    forms.command(window, "Experiments", "Set Up an Experiment")
+    window.document.undo_stack.setClean()
+    window.close()
+    (again := MainWindow()).show()
+    forms.command(again, "View", "Panels", "Plots")
+    assert again.canvas.height() > 0.5 * again.height()
