@@ -100,7 +100,7 @@ class ResultsPanel(QWidget):
                 lambda _: [
                     (each, states) for each in trace.model.elements if len((states := trace.states(each.uid)).times)
                 ],
-                partial(self.timeline.show_rows, run, trace.end),
+                partial(self.timeline.show_rows, trace.model.run, trace.end),
             )
         else:
             self._refresher.ask(partial(_figures, page), self.tables[page].show_figures)

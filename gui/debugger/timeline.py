@@ -91,7 +91,8 @@ class StateTimeline(QAbstractScrollArea):
 
     def _x(self, time: float) -> int:
         box, start = self._strip_box(0), self._run.start
-        return box.left() + round(box.width() * (time - start) / (self._end - start or 1.0))
+        part = (time - start) / (self._end - start or 1.0)  # the run may be far ahead of the rows
+        return box.left() + round(box.width() * min(max(part, 0.0), 1.0))
 
     def _at(self, point: QPoint) -> tuple[int, float | None] | None:
         row, box = point.y() // self._pitch - 1 + self.verticalScrollBar().value(), self._strip_box(0)

@@ -210,6 +210,8 @@ def test_the_timeline_shows_states_and_a_click_goes_there(qtbot, plant):
     picture = timeline.viewport().grab().toImage()
     running, down = (picture.pixelColor(timeline.place_of(3, time)) for time in (0.1, 5.05))
     assert running.green() > running.red() and down.red() > down.green()
+    timeline.show_now(1e15)  # far past its rows, as before they are next brought up to date
+    timeline.viewport().repaint()
     QTest.mouseClick(timeline.viewport(), LEFT, NO_MODIFIER, timeline.place_of(3, 5.5))
     qtbot.waitUntil(lambda: plant.session.time == pytest.approx(5.5, abs=0.02))
     qtbot.waitUntil(lambda: why(plant).startswith("Feeder is down"))
