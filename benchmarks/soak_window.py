@@ -30,6 +30,7 @@ from PySide6.QtWidgets import QApplication
 import flowyard.gui
 from flowyard.gui import start
 from flowyard.gui.window import open_windows
+from flowyard.model.equations import syntax
 
 ACTIONS_PER_EXAMPLE = 200
 LINES = 20
@@ -83,7 +84,7 @@ def soak(seconds: float, seed: int, folder: Path, censuses: TextIO) -> int:
             next_line = spent + seconds / LINES
             monkey.clear()
             lines.append(_measure(began, monkey))
-            print(json.dumps(Counter(type(each).__qualname__ for each in gc.get_objects())), file=censuses)
+            print(json.dumps(_census()), file=censuses)
         for fault in monkey.faults[known:]:
             print(fault, file=sys.stderr)
     known = len(monkey.faults)
@@ -122,6 +123,11 @@ def _measure(began: float, monkey) -> Line:
     line = Line(round(perf_counter() - began), *counts, *sizes)
     print("|", " | ".join(f"{n:,}" if isinstance(n, int) else f"{n:,.1f}" for n in line), "|", flush=True)
     return line
+
+
+def _census() -> Counter:
+    """Without the trees of equations, which stay in the parser's bounded cache. The table does count those."""
+    return Counter(type(each).__qualname__ for each in gc.get_objects() if type(each).__module__ != syntax.__name__)
 
 
 def _piles(censuses: list[Counter]) -> list[str]:

@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QThread, QTimer
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QDrag, QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -205,6 +205,8 @@ class Monkey(QObject):
             habit = self.chance.choices(list(habits), list(habits.values()))[0]
             self.latest.append(habit.__name__)
             habit(window)
+        else:
+            QDrag.cancel()  # on a real screen, dragging selected text waits in a loop of its own for the release
 
     def _use_canvas(self, window):
         canvas = window.canvas
