@@ -1,6 +1,7 @@
 import gc
 import sys
 import weakref
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -59,6 +60,6 @@ def test_a_run_that_has_been_read_and_has_gone_back_leaves_nothing_behind(path):
         sys._clear_type_cache()
         return sys.getallocatedblocks()
 
-    blocks_after_runs()
-    first = blocks_after_runs()
-    assert blocks_after_runs() - first < runs
+    counts = [blocks_after_runs() for _ in range(4)]
+    # A leak shows in every round. The process's other threads do not.
+    assert min(after - before for before, after in pairwise(counts)) < runs
