@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 INTERVAL_MS = 200
 SWEEP_MS = 10_000
+M_ARENA_MAX = -8
 # Of Python's memory between two searches of all objects. One takes tens of milliseconds, so it waits for a lull.
 GROWTH, GROWTH_WHEN_BUSY = 1.25, 2.0
 BUSY_SECONDS = 0.02  # of the processor's time in one interval
@@ -52,8 +53,17 @@ class Sweeper(QTimer):
         if isinstance(application := QApplication.instance(), QApplication):
             self._window.style().unpolish(application)
         # glibc gives back only the top of its heap, unless it is asked for the free pages below.
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(ctypes.c_size_t(0))
+        _call_glibc("malloc_trim", ctypes.c_size_t(0))
+
+
+def share_one_heap() -> None:
+    """Before any thread starts. glibc would give each a heap of its own, whose top no sweep gives back."""
+    _call_glibc("mallopt", M_ARENA_MAX, 1)
+
+
+def _call_glibc(name: str, *arguments: object) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 @cache

@@ -14,7 +14,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from flowyard import resources
-from flowyard.gui import theme
+from flowyard.gui import garbage, theme
 from flowyard.gui.files.recovery import Draft, left_behind
 from flowyard.gui.overrides import guard_overrides
 from flowyard.gui.settings import settings
@@ -24,6 +24,7 @@ from flowyard.model.errors import ModelError
 
 
 def application() -> QApplication:
+    garbage.share_one_heap()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Flowyard")
     app.setDesktopFileName("flowyard")

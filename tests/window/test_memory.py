@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import itertools
+import subprocess
 import sys
 import weakref
 
@@ -62,6 +63,28 @@ def test_free_pages_in_the_midst_of_the_heap_go_back_to_the_system(window):
     for block in blocks[1::2]:
         free(block)
     assert given_back > 1000 * size / 2
+
+
+FREED_IN_A_THREAD = """
+import threading, psutil
+from flowyard.gui import start
+application, window = start.application(), start.MainWindow()
+bytearray(30_000_000)  # from now on glibc keeps up to twice that at the top of a heap
+def swept():
+    window.sweeper.timeout.emit()
+    return psutil.Process().memory_info().rss
+before = swept()
+(thread := threading.Thread(target=lambda: [bytearray(b"x") * 1_000_000 for _ in range(40)])).start()
+thread.join()
+print(swept() - before)
+window.close()
+"""
+
+
+@with_glibc
+def test_what_a_run_has_freed_in_its_thread_goes_back_to_the_system(desktop):
+    kept = subprocess.run([sys.executable, "-c", FREED_IN_A_THREAD], capture_output=True, text=True, check=True).stdout
+    assert int(kept) < 10 * MB
 
 
 def drop_down(window):
