@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QSizePolicy
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit, QSizePolicy
 
 from flowyard.gui.widgets.text import ENTER, label
 
@@ -95,7 +95,7 @@ class Field(QPlainTextEdit):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """While its list shows, the completer would not let the field hear that it has lost the focus."""
         is_leaving = watched is self and isinstance(event, QFocusEvent) and event.lostFocus() and not self.hasFocus()
-        if is_leaving and self._completer and (popup := self._completer.popup()):
+        if is_leaving and (popup := self._popup()):
             popup.hide()
         return super().eventFilter(watched, event)
 
@@ -169,13 +169,16 @@ class Field(QPlainTextEdit):
     def _place_unit(self) -> None:
         self._unit.move(self.width() - self._unit.width() - 6, 5)
 
+    def _popup(self) -> QAbstractItemView | None:
+        return self._completer.popup() if self._completer else None
+
     def _suggesting(self) -> bool:
-        popup = self._completer.popup() if self._completer else None
+        popup = self._popup()
         return popup is not None and popup.isVisible()
 
     def _end_suggestions(self, event: QKeyEvent) -> None:
         """Tab takes a suggestion. Enter does so only if one was picked, and else commits what was typed."""
-        popup = self._completer.popup() if self._completer else None
+        popup = self._popup()
         assert popup
         picked = popup.currentIndex().data() or (event.key() == Key.Key_Tab and popup.model().index(0, 0).data())
         popup.hide()

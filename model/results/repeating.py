@@ -71,8 +71,8 @@ def _repeated(run: "Simulation", **options: bool) -> "Simulation":
     repeat = type(run)(course.model, run.seed, **options)
     for step in reversed(steps):
         _go_to(repeat.plant, step.elapsed, step.was_settled)
+        assert step.change is not None
         with suppress(Exception):  # what was refused then is refused again
-            assert step.change
             step.change(repeat)
     _go_to(repeat.plant, run.plant.clock.now, not run.plant.is_open)
     return repeat

@@ -240,10 +240,10 @@ class Monkey(QObject):
         control = self.chance.choice([*controls, holder])
         top, takes_text = control.window(), isinstance(control, QLineEdit | QPlainTextEdit)
         self.latest.append(type(control).__name__)
-        if not handle_of(top):
+        if not (handle := handle_of(top)):
             return
         if takes_text and self.chance.random() < 0.8:
-            QTest.mouseClick(handle_of(top), Button.LeftButton, Modifier.NoModifier, self._point(control))
+            QTest.mouseClick(handle, Button.LeftButton, Modifier.NoModifier, self._point(control))
             self._type(top)
         else:
             self._use_mouse(top, self._point(control), self._point(control))

@@ -5,7 +5,7 @@ from typing import Final, final
 from flowyard.model.engine.rates.network import INF, Link, Port, Side
 from flowyard.model.engine.rates.region import AGREED, SERVED, Region
 from flowyard.model.engine.reasons.nudging import Findings, Notebook, as_cause, experiment, reached
-from flowyard.model.engine.reasons.retracing import FAINT, Causes, Node, Pool, Retracer
+from flowyard.model.engine.reasons.retracing import FAINT, Causes, Node, Pool, Retracer, is_arrival_point
 
 SMALL: Final = 60  # sides in a region that is cheap to solve many times
 
@@ -75,7 +75,7 @@ class Origins:
         passed: list[Port] = []
         while port not in self.borders:
             side, feeder = port.side, port.side.feeder
-            is_plain = len(side.ports) == len(feeder.ports) == 1 and not side.free and feeder.feeder is side
+            is_plain = len(side.ports) == len(feeder.ports) == 1 and not side.free and not is_arrival_point(side)
             self.borders[port] = None if side.region is None else port
             if side.region is None and is_plain:
                 passed.append(port)
